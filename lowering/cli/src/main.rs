@@ -1,0 +1,3 @@
+//! Runs, tests and checks Incan programs on the chaski runtime.
+
+fn main() {}

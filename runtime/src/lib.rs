@@ -1,0 +1,1 @@
+//! A small, fast, single-threaded async runtime with a virtual clock.

@@ -1,0 +1,1 @@
+//! A hierarchical timer wheel over the whole u64 range.

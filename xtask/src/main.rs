@@ -1,0 +1,3 @@
+//! CI steps and benchmarks.
+
+fn main() {}
