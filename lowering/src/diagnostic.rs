@@ -92,6 +92,13 @@ macro_rules! codes {
                     $(Self::$variant => $name,)+
                 }
             }
+
+            /// The page in `explanations/` that describes the rule.
+            pub(crate) const fn page(self) -> &'static str {
+                match self {
+                    $(Self::$variant => include_str!(concat!("../explanations/", $name, ".md")),)+
+                }
+            }
         }
     };
 }

@@ -14,13 +14,18 @@
 mod check;
 mod diagnostic;
 mod emit;
+mod explain;
 mod host;
+mod metadata;
 mod node;
 mod plan;
+pub mod spelling;
 
 pub use check::*;
 pub use diagnostic::*;
 pub use emit::*;
+pub use explain::*;
 pub use host::*;
+pub use metadata::*;
 pub use node::*;
 pub use plan::*;

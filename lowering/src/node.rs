@@ -167,7 +167,7 @@ pub enum Value<T> {
     Callable(Callable<T>),
     /// An integer literal, with its sign.
     Int(i64),
-    /// A case of `ErrorPolicy`, written out or otherwise proven.
+    /// A case of `ErrorPolicy`, written out.
     Policy(ErrorPolicy),
     /// Any other expression.
     Typed(T),

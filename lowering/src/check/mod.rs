@@ -2,14 +2,22 @@
 
 mod async_for;
 mod availability;
+mod call;
 mod function;
+mod join;
+mod scope;
 mod source;
+mod value;
 
 pub use async_for::{check_async_for, check_sync_for};
 pub use availability::{activates_async, check_activation, check_virtual_clock};
+pub use call::{check_call, expected_parameters};
 pub use function::propagation;
+pub use join::check_join;
+pub use scope::{check_async_with, check_policy_scope};
 
 use crate::{Host, Shape};
+use value::{OptionType, check_option_type, describe, signature};
 
 fn is_unknown<H: Host>(host: &H, ty: &H::Type) -> bool {
     matches!(host.shape(ty), Shape::Unknown)

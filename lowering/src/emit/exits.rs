@@ -8,7 +8,7 @@ use std::cell::Cell;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::{Emitter, syntax};
+use super::{Carried, Emitter, syntax};
 use crate::Propagation;
 
 /// The async block of one scope, with the exits that the host has asked for inside it.
@@ -20,6 +20,13 @@ pub(super) struct Frame {
     pub(super) returns: Cell<Option<Exit>>,
     pub(super) breaks: Cell<Option<Exit>>,
     pub(super) continues: Cell<bool>,
+}
+
+impl Frame {
+    pub(super) fn new(returns_result: bool, carried: &Carried) -> Self {
+        let (on_break, on_continue) = (carried.on_break.clone(), carried.on_continue.clone());
+        Self { returns_result, on_break, on_continue, ..Self::default() }
+    }
 }
 
 /// Whether a `return` or `break` has a value.
@@ -52,16 +59,21 @@ impl Emitter {
         let Some(frame) = &self.frame else {
             return quote!(return #value);
         };
-        Exit::record(&frame.returns, value.as_ref());
         let flow = self.flow();
-        match value {
-            Some(result) if frame.returns_result => {
-                let result = syntax::receiver(&result);
-                quote!(return #result.map(#flow::Return))
-            }
-            Some(value) => quote!(return Ok(#flow::Return(#value))),
-            None => quote!(return Ok(#flow::Return(()))),
-        }
+        let ended = match &value {
+            Some(result) if frame.returns_result => match syntax::called(result) {
+                Some((case, _)) if case == "Err" => return quote!(return #result),
+                Some((case, payload)) if case == "Ok" => quote!(Ok(#flow::Return #payload)),
+                _ => {
+                    let result = syntax::receiver(result);
+                    quote!(#result.map(#flow::Return))
+                }
+            },
+            Some(value) => quote!(Ok(#flow::Return(#value))),
+            None => quote!(Ok(#flow::Return(()))),
+        };
+        Exit::record(&frame.returns, value.as_ref());
+        quote!(return #ended)
     }
 
     /// The expression for `break` or `break value`.

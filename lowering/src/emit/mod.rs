@@ -1,7 +1,10 @@
 //! The second stage: Rust for a checked construct.
 
 mod async_for;
+mod call;
 mod exits;
+mod join;
+mod scope;
 mod syntax;
 
 use std::rc::Rc;
@@ -10,6 +13,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use exits::Frame;
+pub use scope::{Binding, Carried, OpenScope};
 
 /// Writes the Rust for checked constructs, at one place in one function.
 ///
@@ -18,8 +22,8 @@ use exits::Frame;
 /// exit and nothing has to be rewritten afterwards. Start each function or closure body with
 /// [`new`](Self::new), and use [`in_loop`](Self::in_loop) for the body of every loop.
 ///
-/// The output suits editions 2021 and 2024. It needs no imports, and expects `Some`, `Ok` and `Err`
-/// to be the prelude's.
+/// The output suits editions 2021 and 2024. It needs no imports, and expects `Some`, `Ok`, `Err`
+/// and `Result` to be the prelude's.
 #[derive(Clone, Debug)]
 pub struct Emitter {
     runtime: TokenStream,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Delimiter, Ident, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 /// Picks names for temporaries that capture none of the host's.
@@ -64,4 +64,32 @@ pub(super) fn receiver(expression: &TokenStream) -> TokenStream {
 /// The name of a [`Dispatch::Inherent`](crate::Dispatch::Inherent) method.
 pub(super) fn method(name: &str) -> Ident {
     format_ident!("{name}")
+}
+
+/// The two halves of `expression`, if it is exactly `name(arguments)`.
+pub(super) fn called(expression: &TokenStream) -> Option<(Ident, Group)> {
+    let mut tokens = expression.clone().into_iter();
+    match (tokens.next()?, tokens.next()?, tokens.next()) {
+        (TokenTree::Ident(name), TokenTree::Group(arguments), None) => Some((name, arguments)),
+        _ => None,
+    }
+}
+
+/// Whether `expression` ends in a closure, whose types may depend on the call that it stands in.
+pub(super) fn is_closure(expression: &TokenStream) -> bool {
+    expression.clone().into_iter().any(|token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == '|',
+        TokenTree::Group(group) => {
+            group.delimiter() == Delimiter::Brace && is_closure(&group.stream())
+        }
+        _ => false,
+    })
+}
+
+/// Whether `expression` only names something, so that it makes no difference when it is evaluated.
+pub(super) fn is_path(expression: &TokenStream) -> bool {
+    expression.clone().into_iter().all(|token| match token {
+        TokenTree::Punct(punct) => punct.as_char() == ':',
+        other => matches!(other, TokenTree::Ident(_)),
+    })
 }
