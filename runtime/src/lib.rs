@@ -1,1 +1,51 @@
 //! A small, fast, single-threaded async runtime with a virtual clock.
+//!
+//! Tasks stay on the thread that spawned them, so they need not be `Send`. Handles (join handles,
+//! channel ends, locks, tokens) are `Send + Sync`, so other threads can take part.
+//!
+//! ```
+//! use std::time::Duration;
+//! use chaski::{channel::channel, task::spawn, time::sleep};
+//!
+//! let total = chaski::block_on(async {
+//!     let (sender, receiver) = channel(8);
+//!     spawn(async move {
+//!         for reading in 1..=3 {
+//!             sleep(Duration::from_millis(1)).await;
+//!             sender.send(reading).await.unwrap();
+//!         }
+//!     });
+//!     let mut total = 0;
+//!     while let Some(reading) = receiver.recv().await {
+//!         total += reading;
+//!     }
+//!     total
+//! });
+//! assert_eq!(total, 6);
+//! ```
+
+// The machinery.
+mod clock;
+mod executor;
+mod reactor;
+mod sys;
+mod wait;
+
+// The foundations.
+pub mod primitives;
+
+// Compositions, and the modules that applications import from.
+pub mod channel;
+pub mod sync;
+pub mod task;
+pub mod time;
+
+// Layers for particular users.
+#[cfg(feature = "testing")]
+pub mod testing;
+
+pub use executor::{Runtime, Spawner, block_on};
+
+/// Lets a benchmark assert that it measures a production build.
+#[doc(hidden)]
+pub const TESTING: bool = cfg!(feature = "testing");

@@ -1,0 +1,60 @@
+//! The source of "now", and the timers that wait for it.
+
+mod timers;
+#[cfg(feature = "testing")]
+mod virtual_time;
+
+use std::time::Duration;
+
+pub(crate) use timers::{Timer, Timers};
+#[cfg(feature = "testing")]
+pub(crate) use virtual_time::VirtualTime;
+
+/// A moment, in nanoseconds.
+pub(crate) type Tick = u64;
+
+/// Where both clocks start. It leaves 146 years for earlier moments, and 438 for later ones.
+pub(crate) const ORIGIN: Tick = 1 << 62;
+/// A deadline too far to represent.
+pub(crate) const NEVER: Tick = Tick::MAX;
+
+/// A runtime's clock.
+pub(crate) enum Clock {
+    Real,
+    #[cfg(feature = "testing")]
+    Virtual(std::sync::Arc<VirtualTime>),
+}
+
+impl Clock {
+    #[inline]
+    pub(crate) fn now(&self) -> Tick {
+        match self {
+            Self::Real => real_now(),
+            #[cfg(feature = "testing")]
+            Self::Virtual(time) => time.now(),
+        }
+    }
+}
+
+/// The time on the clock that this thread follows.
+#[inline]
+pub(crate) fn now() -> Tick {
+    #[cfg(feature = "testing")]
+    if let Some(now) =
+        crate::executor::context::with(|scheduler| scheduler.map(|scheduler| scheduler.clock.now()))
+    {
+        return now;
+    }
+    real_now()
+}
+
+#[inline]
+pub(crate) fn real_now() -> Tick {
+    ORIGIN + crate::sys::monotonic_nanos()
+}
+
+/// The length of `duration`, or as much of it as fits.
+#[inline]
+pub(crate) fn nanos(duration: Duration) -> u64 {
+    duration.as_secs().saturating_mul(1_000_000_000).saturating_add(duration.subsec_nanos().into())
+}

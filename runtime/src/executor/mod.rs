@@ -1,0 +1,30 @@
+//! Runs tasks on one thread, and carries wakes to them from anywhere.
+//!
+//! A waker is a [`TaskId`] packed in a word. On the runtime's own thread a wake links the task's
+//! slot into the ready queue, with no atomics. From elsewhere it goes through the runtime's inbox.
+
+pub(crate) mod budget;
+mod children;
+pub(crate) mod context;
+mod id;
+pub(crate) mod inbox;
+mod pacer;
+pub(crate) mod policy;
+mod registry;
+mod runtime;
+mod scheduler;
+mod site;
+mod slots;
+mod task;
+pub(crate) mod unwind;
+mod wakeup;
+
+pub(crate) use children::Children;
+pub(crate) use id::TaskId;
+pub use runtime::{Runtime, Spawner, block_on};
+#[cfg(feature = "testing")]
+pub(crate) use scheduler::Ran;
+pub(crate) use scheduler::Scheduler;
+pub(crate) use site::Site;
+pub use task::{JoinHandle, TaskJoinError};
+pub(crate) use wakeup::Wakeup;

@@ -1,0 +1,66 @@
+//! Decides when a busy runtime looks up from its tasks to check timers and I/O.
+//!
+//! Reading the clock costs as much as several polls, so the pacer counts polls, and adjusts the
+//! count to how long they take.
+
+use std::cell::Cell;
+
+use crate::clock::Tick;
+
+/// The time to aim for between two checks, in nanoseconds.
+const PERIOD: Tick = 50_000;
+/// Bounds the delay when quick polls suddenly turn slow.
+const LONGEST_STRIDE: u32 = 64;
+
+pub(crate) struct Pacer {
+    countdown: Cell<u32>,
+    stride: Cell<u32>,
+    checked_at: Cell<Tick>,
+    polled_io_at: Cell<Tick>,
+}
+
+impl Pacer {
+    pub(super) fn new() -> Self {
+        Self {
+            countdown: Cell::new(u32::MAX),
+            stride: Cell::new(1),
+            checked_at: Cell::new(0),
+            polled_io_at: Cell::new(0),
+        }
+    }
+
+    /// There is now a timer or a socket to check.
+    #[inline]
+    pub(crate) fn watch(&self) {
+        self.countdown.set(self.countdown.get().min(self.stride.get()));
+    }
+
+    /// Counts a poll, and says whether a check is due. Until the next `watch`, no other is.
+    #[inline(always)]
+    pub(super) fn count_poll(&self) -> bool {
+        let left = self.countdown.get().wrapping_sub(1);
+        self.countdown.set(if left == 0 { u32::MAX } else { left });
+        left == 0
+    }
+
+    /// Notes a check at `now`, and says whether it should include I/O, which costs a system call.
+    pub(super) fn check(&self, now: Tick) -> bool {
+        let took = now.saturating_sub(self.checked_at.replace(now)).max(1);
+        let stride = u64::from(self.stride.get());
+        let fitting = (stride * PERIOD / took).clamp(1, stride * 2);
+        self.stride.set(LONGEST_STRIDE.min(fitting as u32));
+        self.watch();
+        let io_is_due = now.saturating_sub(self.polled_io_at.get()) >= PERIOD;
+        if io_is_due {
+            self.polled_io_at.set(now);
+        }
+        io_is_due
+    }
+
+    /// The runtime has just waited for timers and I/O.
+    pub(super) fn resume(&self, now: Tick) {
+        self.checked_at.set(now);
+        self.polled_io_at.set(now);
+        self.countdown.set(self.stride.get());
+    }
+}

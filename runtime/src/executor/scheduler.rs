@@ -1,0 +1,245 @@
+//! The state of one runtime, and the loop that runs its tasks.
+
+use std::cell::{OnceCell, RefCell};
+use std::pin::pin;
+use std::rc::Rc;
+use std::task::{Context, Poll};
+
+use super::children::ChildTable;
+use super::inbox::Letter;
+use super::pacer::Pacer;
+use super::registry::{self, Address};
+use super::slots::Slots;
+use super::task::{self, JoinHandle, Pool, Task};
+use super::{TaskId, budget, context, policy};
+use crate::clock::{self, Clock, Tick, Timers};
+use crate::reactor::Reactor;
+
+/// No cell here is ever borrowed across the user's code.
+pub(crate) struct Scheduler {
+    pub(super) slots: RefCell<Slots>,
+    pub(super) pool: Pool,
+    pub(super) address: Address,
+    pub(super) children: OnceCell<Rc<ChildTable>>,
+    pub(crate) pacer: Pacer,
+    pub(crate) clock: Clock,
+    pub(crate) timers: Timers,
+    reactor: OnceCell<Rc<Reactor>>,
+}
+
+/// What became of one turn of the loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ran {
+    /// A task was polled, or found to have finished.
+    Task,
+    /// It is the turn of the future that `block_on` was given.
+    Root,
+}
+
+impl Scheduler {
+    pub(crate) fn new(clock: Clock) -> Self {
+        let (address, stamps) = registry::register();
+        Self {
+            slots: RefCell::new(Slots::new(stamps)),
+            pool: Pool::new(),
+            timers: Timers::new(address.serial),
+            address,
+            children: OnceCell::new(),
+            pacer: Pacer::new(),
+            clock,
+            reactor: OnceCell::new(),
+        }
+    }
+
+    /// Completes `future`. While it waits, `run_others` runs the tasks until [`Ran::Root`].
+    #[track_caller]
+    pub(crate) fn block_on<F: Future>(
+        &self,
+        future: F,
+        mut run_others: impl FnMut(&Self),
+    ) -> F::Output {
+        struct Root<'a>(&'a Scheduler, TaskId);
+
+        impl Drop for Root<'_> {
+            fn drop(&mut self) {
+                self.0.slots.borrow_mut().remove(self.1);
+            }
+        }
+
+        assert!(
+            !context::is_running(),
+            "`block_on` at {} was called inside a task, where it would stop every other: use `.await`",
+            std::panic::Location::caller(),
+        );
+        context::enter(self, || {
+            let root = Root(self, self.slots.borrow_mut().insert(|_| None));
+            let waker = root.1.waker();
+            let mut future = pin!(future);
+            loop {
+                policy::scoped(policy::DEFAULT, || run_others(self));
+                budget::refill();
+                if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker))
+                {
+                    return output;
+                }
+            }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn spawn<F: Future + 'static>(&self, future: F) -> JoinHandle<F::Output> {
+        let (task, handle) = task::new(future, Some(&self.pool));
+        self.slots.borrow_mut().insert(|id| Some(task.named(id)));
+        handle
+    }
+
+    /// Wakes `id` if it belongs to this runtime, and says whether it does.
+    #[inline(always)]
+    pub(super) fn wake(&self, id: TaskId) -> bool {
+        let queued = self.slots.borrow_mut().wake(id);
+        queued || self.wake_other(id)
+    }
+
+    fn wake_other(&self, id: TaskId) -> bool {
+        let ours = id.runtime() == self.address.number;
+        if ours
+            && id.is_child()
+            && let Some(children) = self.children.get()
+        {
+            children.wake(id);
+        }
+        ours
+    }
+
+    /// Runs tasks first in, first out and in real time, until it is the root's turn.
+    pub(super) fn run_until_root(&self) {
+        loop {
+            self.read_mail();
+            if self.pacer.count_poll() {
+                self.check_timers_and_io();
+            }
+            match self.run_next() {
+                Some(Ran::Root) => return,
+                Some(Ran::Task) => {}
+                None => self.idle(),
+            }
+        }
+    }
+
+    /// Gives a turn to the task that has been ready longest, if there is one.
+    #[inline(always)]
+    pub(crate) fn run_next(&self) -> Option<Ran> {
+        let claimed = {
+            let mut slots = self.slots.borrow_mut();
+            let index = slots.pop()?;
+            slots.claim(index)
+        };
+        Some(match claimed {
+            Some((id, Some(task))) => self.run(id, task),
+            Some((_, None)) => Ran::Root,
+            None => Ran::Task,
+        })
+    }
+
+    #[inline(always)]
+    fn run(&self, id: TaskId, task: Task) -> Ran {
+        budget::refill();
+        match task.poll(&mut Context::from_waker(&id.waker())) {
+            Err(task) => self.slots.borrow_mut().put_back(id, task),
+            Ok(finished) => {
+                self.slots.borrow_mut().remove(id);
+                finished.publish();
+            }
+        }
+        Ran::Task
+    }
+
+    pub(crate) fn has_ready(&self) -> bool {
+        self.slots.borrow().has_ready()
+    }
+
+    /// Takes in the wakes and tasks that other threads have sent.
+    #[inline(always)]
+    pub(crate) fn read_mail(&self) {
+        if self.address.inbox.has_mail() {
+            self.open_letters();
+        }
+    }
+
+    #[cold]
+    fn open_letters(&self) {
+        for letter in self.address.inbox.take() {
+            match letter {
+                Letter::Wake(id) => id.wake(),
+                Letter::Spawn(task) => {
+                    _ = self.slots.borrow_mut().insert(|id| Some(task.admit(id)))
+                }
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn check_timers_and_io(&self) {
+        if self.timers.is_empty() && self.io().is_none() {
+            return;
+        }
+        let now = clock::real_now();
+        if self.pacer.check(now) {
+            self.poll_io();
+        }
+        self.timers.fire(now);
+    }
+
+    /// The reactor, if anything is registered with it.
+    fn io(&self) -> Option<&Rc<Reactor>> {
+        self.reactor.get().filter(|reactor| reactor.has_sources())
+    }
+
+    /// Wakes the tasks whose I/O is ready, without waiting.
+    pub(crate) fn poll_io(&self) {
+        if let Some(reactor) = self.io() {
+            reactor.poll();
+        }
+    }
+
+    #[inline(never)]
+    fn idle(&self) {
+        self.park(self.timers.next_deadline());
+        let now = clock::real_now();
+        self.pacer.resume(now);
+        self.timers.fire(now);
+    }
+
+    /// Blocks the thread until there is mail or I/O, or the real clock reaches `deadline`.
+    /// It may return sooner.
+    pub(crate) fn park(&self, deadline: Option<Tick>) {
+        let reactor = self
+            .reactor()
+            .unwrap_or_else(|error| panic!("chaski cannot start its reactor: {error}"));
+        self.address.inbox.park(reactor.bell(), || reactor.wait(deadline));
+    }
+
+    /// The reactor, which starts on first use.
+    pub(crate) fn reactor(&self) -> std::io::Result<&Rc<Reactor>> {
+        if let Some(reactor) = self.reactor.get() {
+            return Ok(reactor);
+        }
+        let reactor = Rc::new(Reactor::new()?);
+        Ok(self.reactor.get_or_init(|| reactor))
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        // Destructors run inside the runtime, where they may spawn, wake and cancel timers.
+        context::enter(self, || {
+            drop(self.address.inbox.close());
+            loop {
+                self.timers.clear();
+                let Some(tasks) = self.slots.borrow_mut().take_all() else { break };
+                tasks.for_each(drop);
+            }
+        });
+        registry::release(self.address.clone(), self.slots.get_mut().stamps);
+    }
+}

@@ -1,0 +1,324 @@
+//! The allocation that a task and its join handle share, and who may touch it when.
+//!
+//! The task's side is a [`Task`] while the stage holds the future, and a [`Finished`] once it holds
+//! the result. The handle's side is a [`Claim`]. They meet in one atomic word, `joiner`:
+//!
+//! ```text
+//! null or a waker --Claim::poll--------> a waker
+//!                 --Finished::publish--> PUBLISHED   the claim now owns the cell
+//!                 --Claim::drop--------> DETACHED    the task now owns the cell
+//! ```
+//!
+//! Whichever side finds the other's mark frees the cell. Until `PUBLISHED`, only the task's side
+//! touches the stage.
+#![allow(unsafe_code)]
+
+use std::alloc::Layout;
+use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::pin::Pin;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::task::{Context, Poll, Waker};
+
+use super::pool::{self, Pool};
+use super::{JoinHandle, TaskJoinError};
+use crate::executor::unwind::{self, Payload};
+use crate::executor::{TaskId, Wakeup};
+use crate::sys::sync::{AtomicPtr, AtomicUsize};
+
+// Even, and too low to be a box, so no `Wakeup` looks like them.
+const PUBLISHED: *mut Waker = ptr::without_provenance_mut(2);
+const DETACHED: *mut Waker = ptr::without_provenance_mut(4);
+
+/// Takes the place of the id's tag bit in `control`.
+const ABORTED: usize = 1;
+
+type Outcome<T> = Result<T, TaskJoinError>;
+
+#[repr(C)]
+struct Cell<F: Future> {
+    header: Header,
+    stage: Stage<F>,
+}
+
+struct Header {
+    vtable: &'static Vtable,
+    joiner: AtomicPtr<Waker>,
+    /// The task's id once it has one, and `ABORTED`.
+    control: AtomicUsize,
+}
+
+#[repr(C)]
+union Stage<F: Future> {
+    future: ManuallyDrop<F>,
+    outcome: ManuallyDrop<Outcome<F::Output>>,
+}
+
+struct Vtable {
+    /// Polls the future, or with no context cancels it. True once the stage holds the outcome.
+    advance: unsafe fn(NonNull<Header>, Option<&mut Context<'_>>) -> bool,
+    /// Drops the outcome, and frees the cell.
+    discard: unsafe fn(NonNull<Header>),
+    layout: Layout,
+    stage_offset: usize,
+}
+
+impl<F: Future> Cell<F> {
+    const VTABLE: &'static Vtable = &Vtable {
+        advance: Self::advance,
+        discard: Self::discard,
+        layout: Layout::new::<Self>(),
+        stage_offset: std::mem::offset_of!(Self, stage),
+    };
+
+    /// # Safety
+    ///
+    /// `header` starts a `Cell<F>` that holds the future, and the caller is its `Task`.
+    unsafe fn advance(header: NonNull<Header>, cx: Option<&mut Context<'_>>) -> bool {
+        // SAFETY: the cell is alive. The handle shares only the header.
+        let (header, stage) =
+            unsafe { (header.as_ref(), &mut (*header.cast::<Self>().as_ptr()).stage) };
+        // SAFETY: the stage holds the future, which stays in place until it is dropped below.
+        let future = unsafe { Pin::new_unchecked(&mut *stage.future) };
+        let outcome = match cx.map(|cx| unwind::catch(|| future.poll(cx))) {
+            Some(Ok(Poll::Pending)) => return false,
+            Some(Ok(Poll::Ready(output))) => Ok(output),
+            Some(Err(payload)) => Err(header.panicked(payload)),
+            None => Err(TaskJoinError::cancelled(header.number())),
+        };
+        // SAFETY: the future is not used again, even if its destructor panics.
+        let outcome = match unwind::catch(|| unsafe { ManuallyDrop::drop(&mut stage.future) }) {
+            Ok(()) => outcome,
+            Err(payload) => header.panicked_in_drop(outcome, payload),
+        };
+        stage.outcome = ManuallyDrop::new(outcome);
+        true
+    }
+
+    /// # Safety
+    ///
+    /// `header` starts a `Cell<F>` that holds the outcome, and the caller owns the cell.
+    unsafe fn discard(header: NonNull<Header>) {
+        let cell = header.cast::<Self>().as_ptr();
+        // SAFETY: the stage holds the outcome, and nothing uses the cell afterwards.
+        unsafe {
+            unwind::contain(|| ManuallyDrop::drop(&mut (*cell).stage.outcome));
+            pool::free(header.cast(), Layout::new::<Self>());
+        }
+    }
+}
+
+impl Header {
+    fn number(&self) -> u32 {
+        TaskId::from_word(self.control.load(Relaxed)).index()
+    }
+
+    #[cold]
+    fn panicked(&self, payload: Payload) -> TaskJoinError {
+        TaskJoinError::panicked(self.number(), payload)
+    }
+
+    /// A panic of the future's destructor displaces anything but an earlier panic.
+    #[cold]
+    fn panicked_in_drop<T>(&self, outcome: Outcome<T>, payload: Payload) -> Outcome<T> {
+        if outcome.as_ref().is_err_and(TaskJoinError::is_panic) {
+            unwind::discard(payload);
+            return outcome;
+        }
+        unwind::contain(|| drop(outcome));
+        Err(self.panicked(payload))
+    }
+}
+
+#[inline(always)]
+pub(in crate::executor) fn new<F: Future + 'static>(
+    future: F,
+    pool: Option<&Pool>,
+) -> (Task, JoinHandle<F::Output>) {
+    let cell = pool::allocate(pool, Layout::new::<Cell<F>>()).cast::<Cell<F>>();
+    let header = Header {
+        vtable: Cell::<F>::VTABLE,
+        joiner: AtomicPtr::new(ptr::null_mut()),
+        control: AtomicUsize::new(0),
+    };
+    // SAFETY: the block has the cell's layout.
+    unsafe { cell.write(Cell { header, stage: Stage { future: ManuallyDrop::new(future) } }) };
+    (Task(cell.cast()), JoinHandle::new(Claim { header: Some(cell.cast()), output: PhantomData }))
+}
+
+/// A future that has not finished. Dropping it cancels it.
+pub(in crate::executor) struct Task(NonNull<Header>);
+
+impl Task {
+    #[inline(always)]
+    fn header(&self) -> &Header {
+        // SAFETY: the cell lives until it is published.
+        unsafe { self.0.as_ref() }
+    }
+
+    /// Gives the task its id before anyone else has seen its handle.
+    #[inline(always)]
+    pub(in crate::executor) fn named(self, id: TaskId) -> Self {
+        self.header().control.store(id.word().get() & !ABORTED, Relaxed);
+        self
+    }
+
+    /// Polls the future, or cancels it if the handle asked. Gives the task back if it must wait.
+    #[inline(always)]
+    pub(in crate::executor) fn poll(self, cx: &mut Context<'_>) -> Result<Finished, Self> {
+        let this = ManuallyDrop::new(self);
+        let aborted = this.header().control.load(Relaxed) & ABORTED != 0;
+        // SAFETY: a `Task` exists only while the stage holds the future.
+        let finished = unsafe { (this.header().vtable.advance)(this.0, (!aborted).then_some(cx)) };
+        if finished { Ok(Finished(this.0)) } else { Err(ManuallyDrop::into_inner(this)) }
+    }
+}
+
+impl Drop for Task {
+    fn drop(&mut self) {
+        // SAFETY: a `Task` exists only while the stage holds the future.
+        unsafe { (self.header().vtable.advance)(self.0, None) };
+        Finished(self.0).publish();
+    }
+}
+
+/// A task whose future is gone, and whose handle does not know yet. Dropping it publishes it.
+pub(in crate::executor) struct Finished(NonNull<Header>);
+
+impl Finished {
+    #[inline(always)]
+    pub(in crate::executor) fn publish(self) {}
+}
+
+impl Drop for Finished {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: the cell lives until the swap, which is the last use of this reference.
+        let Header { vtable, joiner, .. } = unsafe { self.0.as_ref() };
+        let discard = vtable.discard;
+        // `DETACHED` is final, so seeing it saves the swap.
+        let joiner = if joiner.load(Acquire) == DETACHED {
+            DETACHED
+        } else {
+            joiner.swap(PUBLISHED, AcqRel)
+        };
+        if joiner == DETACHED {
+            // SAFETY: the handle is gone, so the cell is ours.
+            unsafe { discard(self.0) };
+        // SAFETY: the swap took the waker out of the cell.
+        } else if let Some(joiner) = unsafe { Wakeup::from_raw(joiner) } {
+            joiner.wake();
+        }
+    }
+}
+
+/// A task that has never been polled, and so can still go to another thread.
+pub(crate) struct SendTask(Task);
+
+// SAFETY: until its first poll the future holds only `make`, which is `Send`, and so is the output.
+// Every method that leads to a poll consumes the `SendTask`.
+unsafe impl Send for SendTask {}
+
+impl SendTask {
+    pub(crate) fn new<F>(make: impl FnOnce() -> F + Send + 'static) -> (Self, JoinHandle<F::Output>)
+    where
+        F: Future + 'static,
+        F::Output: Send,
+    {
+        let (task, handle) = new(async move { make().await }, None);
+        (Self(task), handle)
+    }
+
+    /// Gives the task its id, while its handle may be aborting it.
+    pub(in crate::executor) fn admit(self, id: TaskId) -> Task {
+        self.0.header().control.fetch_or(id.word().get() & !ABORTED, Relaxed);
+        self.0
+    }
+
+    /// Polls the task once on this thread, for a future that never waits.
+    #[expect(dead_code)]
+    pub(crate) fn run_here(self) {
+        drop(self.0.poll(&mut Context::from_waker(Waker::noop())));
+    }
+}
+
+/// The handle's side of a cell whose output is a `T`.
+pub(super) struct Claim<T> {
+    /// Absent once the outcome has been taken.
+    header: Option<NonNull<Header>>,
+    output: PhantomData<T>,
+}
+
+// SAFETY: a claim reaches the header's atomics and the outcome, never the future.
+unsafe impl<T: Send> Send for Claim<T> {}
+// SAFETY: through `&self` it reaches only the atomics.
+unsafe impl<T: Send> Sync for Claim<T> {}
+
+impl<T> Claim<T> {
+    #[inline(always)]
+    fn header(&self) -> Option<&Header> {
+        // SAFETY: the cell lives until this claim detaches from it or frees it.
+        self.header.map(|header| unsafe { header.as_ref() })
+    }
+
+    #[inline]
+    pub(super) fn is_finished(&self) -> bool {
+        self.header().is_none_or(|header| header.joiner.load(Acquire) == PUBLISHED)
+    }
+
+    /// Marks the task as aborted. The first time, returns the id to wake, if it has one yet.
+    pub(super) fn abort(&self) -> Option<TaskId> {
+        let control = self.header()?.control.fetch_or(ABORTED, Relaxed);
+        (control != 0 && control & ABORTED == 0).then(|| TaskId::from_word(control))
+    }
+
+    #[inline]
+    pub(super) fn poll(&mut self, waker: &Waker) -> Poll<Outcome<T>> {
+        let (Some(cell), Some(header)) = (self.header, self.header()) else {
+            panic!("a `JoinHandle` was polled after it had returned its result");
+        };
+        let joiner = header.joiner.load(Acquire);
+        if joiner != PUBLISHED && header.replace_joiner(joiner, waker) {
+            return Poll::Pending;
+        }
+        let vtable = header.vtable;
+        self.header = None;
+        // SAFETY: the cell is published, so it is ours and its stage holds an `Outcome<T>`.
+        unsafe {
+            let outcome = cell.byte_add(vtable.stage_offset).cast::<Outcome<T>>().read();
+            pool::free(cell.cast(), vtable.layout);
+            Poll::Ready(outcome)
+        }
+    }
+}
+
+impl Header {
+    /// Stores `waker` in place of `current`. False if the task was published meanwhile.
+    fn replace_joiner(&self, current: *mut Waker, waker: &Waker) -> bool {
+        let new = Wakeup::new(waker).into_raw();
+        if new == current {
+            return true;
+        }
+        let stored = self.joiner.compare_exchange(current, new, AcqRel, Acquire).is_ok();
+        // SAFETY: of the two wakers, this is the one that the cell does not hold.
+        drop(unsafe { Wakeup::from_raw(if stored { current } else { new }) });
+        stored
+    }
+}
+
+impl<T> Drop for Claim<T> {
+    #[inline]
+    fn drop(&mut self) {
+        let (Some(cell), Some(header)) = (self.header, self.header()) else { return };
+        let discard = header.vtable.discard;
+        let joiner = header.joiner.swap(DETACHED, AcqRel);
+        if joiner == PUBLISHED {
+            // SAFETY: the cell is published, so it is ours and its stage holds the outcome.
+            unsafe { discard(cell) };
+        } else {
+            // SAFETY: the swap took the waker out of the cell.
+            drop(unsafe { Wakeup::from_raw(joiner) });
+        }
+    }
+}

@@ -1,0 +1,12 @@
+//! A task: one allocation that holds a future and then its result, shared with a join handle.
+
+mod cell;
+mod error;
+mod handle;
+mod pool;
+
+pub(crate) use cell::SendTask;
+pub(super) use cell::{Task, new};
+pub use error::TaskJoinError;
+pub use handle::JoinHandle;
+pub(super) use pool::Pool;

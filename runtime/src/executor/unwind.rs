@@ -1,0 +1,36 @@
+//! Keeps the user's panics from unwinding through the executor.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+/// What a panic carries.
+pub(crate) type Payload = Box<dyn Any + Send>;
+
+#[inline(always)]
+pub(crate) fn catch<R>(run: impl FnOnce() -> R) -> Result<R, Payload> {
+    catch_unwind(AssertUnwindSafe(run))
+}
+
+/// Runs code whose panic has nobody to go to. The panic hook has reported it.
+#[inline]
+pub(crate) fn contain(run: impl FnOnce()) {
+    if let Err(payload) = catch(run) {
+        discard(payload);
+    }
+}
+
+/// The text of a panic that `panic!` started.
+pub(crate) fn message(payload: &Payload) -> Option<&str> {
+    payload
+        .downcast_ref::<&str>()
+        .copied()
+        .or_else(|| payload.downcast_ref::<String>().map(String::as_str))
+}
+
+/// Drops a payload, whose own destructor may panic.
+#[cold]
+pub(crate) fn discard(mut payload: Payload) {
+    while let Err(next) = catch(move || drop(payload)) {
+        payload = next;
+    }
+}

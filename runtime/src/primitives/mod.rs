@@ -1,0 +1,8 @@
+//! RFC 142's foundations. They depend on nothing above them, and the crate's other modules
+//! re-export them with the same identity.
+
+pub mod channel;
+pub mod sync;
+pub mod time;
+
+pub use crate::executor::policy::ErrorPolicy;

@@ -1,0 +1,158 @@
+//! Waiting for a moment.
+//!
+//! ```text
+//! After --first poll--+
+//!                     +--> Armed --fires--> complete
+//! At ----first poll---+      +--polled in another runtime: armed there too
+//! ```
+
+use std::panic::Location;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use super::Instant;
+use crate::clock::{self, Tick, Timer};
+use crate::executor::{Scheduler, Site, budget, context};
+
+/// Waits for `duration`, counted from the first poll.
+///
+/// ```
+/// use std::time::Duration;
+/// use chaski::time::{Instant, sleep};
+///
+/// chaski::block_on(async {
+///     let start = Instant::now();
+///     sleep(Duration::from_millis(2)).await;
+///     assert!(start.elapsed() >= Duration::from_millis(2));
+/// });
+/// ```
+///
+/// # Cancel safety
+///
+/// Dropping the future disarms its timer.
+///
+/// # Panics
+///
+/// If it is polled outside a runtime.
+#[inline]
+#[track_caller]
+pub fn sleep(duration: Duration) -> Sleep {
+    Sleep { state: State::After(clock::nanos(duration), Location::caller()), site: Site::caller() }
+}
+
+/// Waits until `deadline`, or not at all if that has passed.
+///
+/// # Cancel safety
+///
+/// Dropping the future disarms its timer.
+///
+/// # Panics
+///
+/// If it is polled outside a runtime.
+#[inline]
+#[track_caller]
+pub fn sleep_until(deadline: Instant) -> Sleep {
+    Sleep { state: State::At(deadline.0, Location::caller()), site: Site::caller() }
+}
+
+/// The future of [`sleep`] and [`sleep_until`]. It can move between tasks, runtimes and threads.
+#[derive(Debug)]
+#[must_use = "futures do nothing unless awaited"]
+pub struct Sleep {
+    state: State,
+    site: Site,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum State {
+    After(u64, &'static Location<'static>),
+    At(Tick, &'static Location<'static>),
+    Armed(Tick, Timer),
+}
+
+impl Sleep {
+    /// Moves the deadline, also after the sleep has completed. A task that is waiting for this
+    /// sleep is woken at the new deadline.
+    #[track_caller]
+    pub fn reset(&mut self, deadline: Instant) {
+        let unarmed = State::At(deadline.0, Location::caller());
+        self.state = context::with(|scheduler| match (self.state, scheduler) {
+            (State::Armed(_, timer), Some(scheduler))
+                if scheduler.timers.reset(timer, deadline.0) =>
+            {
+                State::Armed(deadline.0, timer)
+            }
+            _ => unarmed,
+        });
+    }
+
+    /// Starts counting if this is the first poll, and says whether the deadline is known to have
+    /// passed. The clock is read only when the timer is not armed.
+    #[inline]
+    pub(super) fn start(&mut self) -> bool {
+        let (State::After(_, place) | State::At(_, place)) = self.state else { return false };
+        let now = with_runtime(place, |scheduler| scheduler.clock.now());
+        let deadline = match self.state {
+            State::After(nanos, _) => now.saturating_add(nanos),
+            State::At(deadline, _) | State::Armed(deadline, _) => deadline,
+        };
+        self.state = State::At(deadline, place);
+        deadline <= now
+    }
+
+    /// Whether [`start`](Self::start) has yet to fix the deadline.
+    pub(super) fn is_relative(&self) -> bool {
+        matches!(self.state, State::After(..))
+    }
+
+    /// Waits for a deadline that [`start`](Self::start) found to be ahead. It spends no budget.
+    #[inline]
+    pub(super) fn poll_started(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        let (deadline, timer, place) = match self.state {
+            State::Armed(deadline, timer) => (deadline, Some(timer), Location::caller()),
+            State::At(deadline, place) | State::After(deadline, place) => (deadline, None, place),
+        };
+        with_runtime(place, |scheduler| {
+            if timer.is_some_and(|timer| scheduler.timers.set_waker(timer, cx.waker())) {
+                return Poll::Pending;
+            }
+            if scheduler.timers.has_reached(deadline) {
+                return Poll::Ready(());
+            }
+            self.state = State::Armed(deadline, scheduler.timers.arm(deadline, cx.waker()));
+            scheduler.pacer.watch();
+            Poll::Pending
+        })
+    }
+}
+
+#[inline(always)]
+fn with_runtime<R>(place: &Location<'_>, visit: impl FnOnce(&Scheduler) -> R) -> R {
+    context::with(|scheduler| {
+        visit(scheduler.unwrap_or_else(|| context::missing("the timer", place)))
+    })
+}
+
+impl Future for Sleep {
+    type Output = ();
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
+        if !self.start() && self.poll_started(cx).is_pending() {
+            self.site.waits_for("a timer");
+            return Poll::Pending;
+        }
+        budget::poll_spend(cx)
+    }
+}
+
+impl Drop for Sleep {
+    #[inline]
+    fn drop(&mut self) {
+        // Away from its runtime a timer cannot be disarmed, and fires harmlessly.
+        if let State::Armed(_, timer) = self.state {
+            context::with(|scheduler| scheduler.map(|scheduler| scheduler.timers.cancel(timer)));
+        }
+    }
+}

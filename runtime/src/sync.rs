@@ -1,0 +1,3 @@
+//! Locks and signals.
+
+pub use crate::primitives::sync::*;

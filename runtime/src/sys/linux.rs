@@ -1,0 +1,93 @@
+//! Linux: a direct clock read, a wake-up finer than epoll's millisecond, and `membarrier`.
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
+use std::sync::{LazyLock, Once};
+use std::time::Duration;
+
+use mio::unix::SourceFd;
+use mio::{Interest, Registry, Token};
+
+const NANOS_PER_SECOND: u64 = 1_000_000_000;
+
+/// Nanoseconds since an arbitrary moment. Skips the checked arithmetic of `std::time::Instant`.
+#[inline]
+pub(crate) fn monotonic_nanos() -> u64 {
+    let mut time = libc::timespec::default();
+    // SAFETY: `time` is valid for writes. The call cannot fail for this clock.
+    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    time.tv_sec as u64 * NANOS_PER_SECOND + time.tv_nsec as u64
+}
+
+/// Ends the reactor's wait at a deadline, through a timerfd.
+pub(crate) struct Alarm {
+    timer: OwnedFd,
+    rings_at: u64,
+}
+
+impl Alarm {
+    pub(crate) fn new(registry: &Registry, token: Token) -> io::Result<Self> {
+        let flags = libc::TFD_CLOEXEC | libc::TFD_NONBLOCK;
+        // SAFETY: the call takes no pointers.
+        let fd = check(unsafe { libc::timerfd_create(libc::CLOCK_MONOTONIC, flags) })?;
+        // SAFETY: `fd` is open, and nothing else owns it.
+        let timer = unsafe { OwnedFd::from_raw_fd(fd) };
+        registry.register(&mut SourceFd(&fd), token, Interest::READABLE)?;
+        Ok(Self { timer, rings_at: 0 })
+    }
+
+    /// Makes the next wait end by `deadline`, which is after `now`, and returns its timeout.
+    pub(crate) fn set(&mut self, now: u64, deadline: u64) -> io::Result<Option<Duration>> {
+        // An alarm that rings too soon costs one idle turn. Moving it would cost a system call
+        // for each cancelled timeout.
+        if now < self.rings_at && self.rings_at <= deadline {
+            return Ok(None);
+        }
+        let mut setting =
+            libc::itimerspec { it_interval: <_>::default(), it_value: <_>::default() };
+        setting.it_value.tv_sec = (deadline / NANOS_PER_SECOND).min(i32::MAX as u64) as _;
+        setting.it_value.tv_nsec = (deadline % NANOS_PER_SECOND) as _;
+        let (fd, previous) = (self.timer.as_raw_fd(), std::ptr::null_mut());
+        // SAFETY: `setting` is valid for reads, and the previous setting may be null.
+        // Setting the timer also clears its count, so its descriptor is never read.
+        check(unsafe { libc::timerfd_settime(fd, libc::TFD_TIMER_ABSTIME, &setting, previous) })?;
+        self.rings_at = deadline;
+        Ok(None)
+    }
+}
+
+/// Whether [`fence_all_threads`] may be called.
+#[cfg_attr(all(test, chaski_loom), expect(dead_code))]
+pub(crate) fn can_fence_all_threads() -> bool {
+    static SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
+        membarrier(libc::MEMBARRIER_CMD_QUERY)
+            .is_ok_and(|commands| commands & libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED != 0)
+    });
+    *SUPPORTED
+}
+
+/// Acts as a full memory fence on every running thread of the process.
+#[cfg_attr(all(test, chaski_loom), expect(dead_code))]
+pub(crate) fn fence_all_threads() {
+    // Registering takes milliseconds once a process has threads, so it waits until it is needed.
+    static REGISTER: Once = Once::new();
+    let run = |command| {
+        if let Err(error) = membarrier(command) {
+            // Neither going on nor unwinding would keep a lock exclusive.
+            eprintln!("chaski: the kernel offered membarrier and then refused it: {error}");
+            std::process::abort();
+        }
+    };
+    REGISTER.call_once(|| run(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED));
+    run(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+}
+
+fn membarrier(command: libc::c_int) -> io::Result<libc::c_int> {
+    // SAFETY: the call takes no pointers.
+    check(unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } as libc::c_int)
+}
+
+fn check(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}

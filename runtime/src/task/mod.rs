@@ -1,0 +1,9 @@
+//! Starting tasks, and waiting for them.
+
+mod spawn;
+mod yield_now;
+
+pub use spawn::spawn;
+pub use yield_now::{YieldNow, yield_now};
+
+pub use crate::executor::{JoinHandle, TaskJoinError};

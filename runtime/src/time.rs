@@ -1,0 +1,3 @@
+//! The monotonic clock, sleeps and timeouts.
+
+pub use crate::primitives::time::*;

@@ -1,0 +1,172 @@
+//! A first-in, first-out queue of waiters, any of which can leave in constant time.
+//!
+//! ```text
+//! push --> waiting --choose_first--> chosen ---+
+//!             |    --release_all---> released -+--> remove
+//!             +--------------------------------+
+//! ```
+//!
+//! A waiter that has been woken is unlinked but keeps its node until its future collects it.
+
+use smallvec::SmallVec;
+
+use super::Wakes;
+use crate::executor::Wakeup;
+
+const NONE: u32 = u32::MAX;
+/// A queue that grew past this many nodes gives them back when the last waiter has gone.
+const KEPT_NODES: usize = 1024;
+
+/// Why an operation is being attempted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    /// It has not been woken.
+    Arriving,
+    /// It alone was woken, and holds a grant: it must use that or pass it on.
+    Chosen,
+    /// It was woken along with every other waiter, and holds nothing.
+    Released,
+}
+
+/// A waiter's claim to its node.
+#[derive(Debug)]
+pub(super) struct Ticket(u32);
+
+struct Node {
+    /// Present exactly while the node is linked.
+    wakeup: Option<Wakeup>,
+    previous: u32,
+    /// Also links the free list.
+    next: u32,
+    wants: u32,
+    turn: Turn,
+}
+
+pub(crate) struct WaitQueue {
+    nodes: SmallVec<[Node; 1]>,
+    first: u32,
+    last: u32,
+    free: u32,
+    tickets: u32,
+}
+
+impl Default for WaitQueue {
+    #[inline]
+    fn default() -> Self {
+        Self { nodes: SmallVec::new(), first: NONE, last: NONE, free: NONE, tickets: 0 }
+    }
+}
+
+impl WaitQueue {
+    /// Whether nobody is waiting to be woken.
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.first == NONE
+    }
+
+    /// How much the longest waiter asked for.
+    #[inline]
+    pub(crate) fn first_wants(&self) -> Option<u32> {
+        (!self.is_empty()).then(|| self.nodes[self.first as usize].wants)
+    }
+
+    /// Wakes the longest waiter with a grant, and says whether there was one.
+    #[inline]
+    pub(crate) fn choose_first(&mut self, wakes: &mut Wakes) -> bool {
+        let found = !self.is_empty();
+        if found {
+            self.wake_first(Turn::Chosen, wakes);
+        }
+        found
+    }
+
+    /// Wakes every waiter, in order, without a grant.
+    #[inline]
+    pub(crate) fn release_all(&mut self, wakes: &mut Wakes) {
+        while !self.is_empty() {
+            self.wake_first(Turn::Released, wakes);
+        }
+    }
+
+    #[inline]
+    fn wake_first(&mut self, turn: Turn, wakes: &mut Wakes) {
+        let node = &mut self.nodes[self.first as usize];
+        node.turn = turn;
+        let (wakeup, next) = (node.wakeup.take(), node.next);
+        self.join(NONE, next);
+        if let Some(wakeup) = wakeup {
+            wakes.wake(wakeup);
+        }
+    }
+
+    /// Queues a waiter: last, or first if it was chosen before and someone else took its prize.
+    #[inline]
+    pub(super) fn push(&mut self, wakeup: Wakeup, wants: u32, turn: Turn) -> Ticket {
+        let (previous, next) =
+            if turn == Turn::Chosen { (NONE, self.first) } else { (self.last, NONE) };
+        let node = Node { wakeup: Some(wakeup), previous, next, wants, turn: Turn::Arriving };
+        let index = match self.nodes.get_mut(self.free as usize) {
+            Some(free) => {
+                let next_free = std::mem::replace(free, node).next;
+                std::mem::replace(&mut self.free, next_free)
+            }
+            None => self.grow(node),
+        };
+        self.tickets += 1;
+        *self.link_after(previous) = index;
+        *self.link_before(next) = index;
+        Ticket(index)
+    }
+
+    #[cold]
+    fn grow(&mut self, node: Node) -> u32 {
+        assert!(self.tickets < NONE, "more than {NONE} futures wait on one primitive");
+        self.nodes.push(node);
+        self.tickets
+    }
+
+    /// Where the waiter's waker is kept, unless it has been woken.
+    #[inline]
+    pub(super) fn still_waiting(&mut self, ticket: &Ticket) -> Option<&mut Wakeup> {
+        self.nodes[ticket.0 as usize].wakeup.as_mut()
+    }
+
+    /// Takes a waiter out, and says whether and how it had been woken.
+    #[inline]
+    pub(super) fn remove(&mut self, Ticket(index): Ticket, wakes: &mut Wakes) -> Turn {
+        let node = &mut self.nodes[index as usize];
+        let (turn, previous) = (node.turn, node.previous);
+        let next = std::mem::replace(&mut node.next, self.free);
+        self.free = index;
+        if let Some(wakeup) = node.wakeup.take() {
+            self.join(previous, next);
+            wakes.discard(wakeup);
+        }
+        self.tickets -= 1;
+        if self.tickets == 0 && self.nodes.len() > KEPT_NODES {
+            self.shrink();
+        }
+        turn
+    }
+
+    #[cold]
+    fn shrink(&mut self) {
+        *self = Self::default();
+    }
+
+    #[inline]
+    fn join(&mut self, previous: u32, next: u32) {
+        *self.link_after(previous) = next;
+        *self.link_before(next) = previous;
+    }
+
+    #[inline]
+    fn link_after(&mut self, index: u32) -> &mut u32 {
+        if index == NONE { &mut self.first } else { &mut self.nodes[index as usize].next }
+    }
+
+    #[inline]
+    fn link_before(&mut self, index: u32) -> &mut u32 {
+        if index == NONE { &mut self.last } else { &mut self.nodes[index as usize].previous }
+    }
+}
