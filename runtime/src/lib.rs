@@ -36,9 +36,13 @@ pub mod primitives;
 
 // Compositions, and the modules that applications import from.
 pub mod channel;
+pub mod join;
+pub mod race;
+pub mod scope;
 pub mod sync;
 pub mod task;
 pub mod time;
+pub mod validation;
 
 // Layers for particular users.
 #[cfg(feature = "testing")]

@@ -4,6 +4,7 @@
 //! it in a [`WithPolicy`], so other tasks pay nothing.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -32,17 +33,30 @@ pub(crate) fn current() -> ErrorPolicy {
 /// Makes `policy` the active one during `run`.
 #[inline]
 pub(crate) fn scoped<R>(policy: ErrorPolicy, run: impl FnOnce() -> R) -> R {
-    struct Restore(ErrorPolicy);
-
-    impl Drop for Restore {
-        #[inline]
-        fn drop(&mut self) {
-            ACTIVE.set(self.0);
-        }
-    }
-
-    let _restore = Restore(ACTIVE.replace(policy));
+    let _restore = enter(policy);
     run()
+}
+
+/// For generated code: makes `policy` the active one until the guard drops. The guard must not be
+/// held across an await, where the policy would leak into sibling branches and other tasks.
+#[inline]
+pub fn enter(policy: ErrorPolicy) -> PolicyGuard {
+    PolicyGuard { previous: ACTIVE.replace(policy), on_this_thread: PhantomData }
+}
+
+/// Restores the previous policy when it drops.
+#[derive(Debug)]
+#[must_use = "the policy is restored as soon as the guard drops"]
+pub struct PolicyGuard {
+    previous: ErrorPolicy,
+    on_this_thread: PhantomData<*const ()>,
+}
+
+impl Drop for PolicyGuard {
+    #[inline]
+    fn drop(&mut self) {
+        ACTIVE.set(self.previous);
+    }
 }
 
 pin_project_lite::pin_project! {

@@ -4,5 +4,7 @@
 pub mod channel;
 pub mod sync;
 pub mod time;
+mod unit_result;
 
 pub use crate::executor::policy::ErrorPolicy;
+pub use unit_result::UnitResult;
