@@ -53,3 +53,7 @@ pub use executor::{Runtime, Spawner, block_on};
 /// Lets a benchmark assert that it measures a production build.
 #[doc(hidden)]
 pub const TESTING: bool = cfg!(feature = "testing");
+
+/// Where this crate was compiled from. The `chaski` command bundles these sources.
+#[doc(hidden)]
+pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");

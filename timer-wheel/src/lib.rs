@@ -13,3 +13,7 @@ mod wheel;
 
 pub use entries::{IntoIter, Key};
 pub use wheel::TimerWheel;
+
+/// Where this crate was compiled from. The `chaski` command bundles these sources.
+#[doc(hidden)]
+pub const SOURCE_DIR: &str = env!("CARGO_MANIFEST_DIR");

@@ -94,7 +94,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn stray(&self, found: char, start: usize) -> Box<Diagnostic> {
-        let error = self.error(start, format!("unexpected character `{}`", found.escape_debug()));
+        let shown = if found == '\\' { found.into() } else { found.escape_debug().to_string() };
+        let error = self.error(start, format!("unexpected character `{shown}`"));
         Box::new(match found {
             '\\' => error.with_help("to continue on the next line, use parentheses"),
             '\r' => error.with_help("lines end with LF or CRLF"),

@@ -25,7 +25,10 @@ impl Parser<'_> {
             let help = "name the module by its path from the folder of the program's first file";
             return unsupported(self.span(), "relative imports", help);
         }
-        let path = self.path()?;
+        let mut path = vec![self.name()?];
+        while self.eat(".") || self.eat("::") {
+            path.push(self.word()?);
+        }
         if matches!(self.spelling(0), "@" | "with") {
             return unsupported(self.span(), "Rust crates", "use the `std` modules");
         }

@@ -166,10 +166,10 @@ impl<'a> Parser<'a> {
         Ok(Ident { name: name.to_owned(), span: self.bump() })
     }
 
-    /// `a.b.c` or `a::b::c`.
+    /// `a.b.c`.
     fn path(&mut self) -> Parsed<Vec<Ident>> {
         let mut path = vec![self.name()?];
-        while self.eat(".") || self.eat("::") {
+        while self.eat(".") {
             path.push(self.word()?);
         }
         Ok(path)
@@ -327,6 +327,7 @@ impl<'a> Parser<'a> {
         Err(Box::new(match self.spelling(0) {
             "&&" => error.with_help("write `and`"),
             "||" => error.with_help("write `or`"),
+            "::" => error.with_help("outside an import, write `.`"),
             "!" => error.with_help("write `not`"),
             ";" => error.with_help("each statement has a line of its own, with no semicolon"),
             "=" if wanted == "`:`" => error.with_help("to compare, write `==`"),

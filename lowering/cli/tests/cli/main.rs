@@ -1,0 +1,6 @@
+//! The front end and the `chaski` command, from the outside.
+
+mod format;
+mod parser;
+mod parser_errors;
+mod parser_limits;
