@@ -120,7 +120,11 @@ impl<'a> Formatter<'a> {
     }
 
     fn blocks<'b>(&mut self, blocks: impl IntoIterator<Item = &'b Block>) {
-        for stmt in blocks.into_iter().flat_map(|block| &block.stmts) {
+        blocks.into_iter().for_each(|block| self.block(block));
+    }
+
+    fn block(&mut self, block: &Block) {
+        for stmt in &block.stmts {
             match &stmt.kind {
                 StmtKind::For(each) => self.for_loop(each),
                 StmtKind::With(scope) => self.scope(scope),
@@ -151,7 +155,7 @@ impl<'a> Formatter<'a> {
         match &expr.kind {
             ExprKind::Match { arms, .. } => self.blocks(arms.iter().map(|arm| &arm.body)),
             ExprKind::Race { arms, .. } => self.blocks(arms.iter().map(|arm| &arm.body)),
-            ExprKind::Loop(body) => self.blocks([body]),
+            ExprKind::Loop(body) => self.block(body),
             ExprKind::Tuple(elements) => self.blocks_that_end(&elements[elements.len() - 1]),
             ExprKind::Await(last)
             | ExprKind::Unary { operand: last, .. }
@@ -202,7 +206,7 @@ impl<'a> Formatter<'a> {
             let policy = self.written(policy.value.span);
             self.respell(first.header, spelling::validation_policy(policy));
         }
-        self.blocks([&last.body]);
+        self.block(&last.body);
     }
 }
 

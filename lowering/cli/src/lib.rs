@@ -8,6 +8,7 @@
 //! asks `chaski-lowering`.
 
 pub mod diagnostic;
+pub mod explain;
 pub mod format;
 pub mod modules;
 pub mod report;
