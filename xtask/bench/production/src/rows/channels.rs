@@ -1,0 +1,177 @@
+//! Channels that deliver each message once.
+#![allow(unused_mut, reason = "only some peers' receivers need `mut`")]
+
+use harness::{Case, Row, Stopwatch, Target, cases, sum_below};
+
+use crate::contenders::Received;
+
+pub fn rows() -> Vec<Row> {
+    vec![
+        round_trip(),
+        Row::new(
+            "channel/stream",
+            "message through capacity 64, 1 producer",
+            200_000,
+            stream::<1>(),
+        )
+        .target(Target::Times(2.0)),
+        Row::new(
+            "channel/fan-in",
+            "message through capacity 64, 8 producers",
+            200_000,
+            stream::<8>(),
+        )
+        .target(Target::Times(2.0)),
+        unbounded(),
+        reserve(),
+        from_thread(),
+        oneshot(),
+    ]
+}
+
+fn round_trip() -> Row {
+    let cases = cases!(
+        [
+            chaski,
+            tokio,
+            tokio_set,
+            tokio_multi,
+            smol,
+            local_sync + monoio,
+            local_sync + tokio,
+            kanal + monoio,
+            kanal + tokio
+        ],
+        async |ops| {
+            let (ask, mut asked) = lib::channel::<u64>(1);
+            let (answer, mut answered) = lib::channel(1);
+            rt::detach(async move {
+                while let Some(value) = asked.recv().await.value() {
+                    answer.send(value).await.unwrap();
+                }
+            });
+            let mut sum = 0;
+            let stopwatch = Stopwatch::start();
+            for value in 0..ops {
+                ask.send(value).await.unwrap();
+                sum += answered.recv().await.unwrap();
+            }
+            assert_eq!(sum, sum_below(ops));
+            stopwatch.per(ops)
+        }
+    );
+    Row::new("channel/round-trip", "channel round trip, capacity 1", 100_000, cases)
+        .target(Target::Times(2.0))
+}
+
+fn stream<const PRODUCERS: u64>() -> Vec<Case> {
+    cases!(
+        [
+            chaski,
+            tokio,
+            tokio_set,
+            tokio_multi,
+            smol,
+            local_sync + monoio,
+            local_sync + tokio,
+            kanal + monoio,
+            kanal + tokio
+        ],
+        async |ops| {
+            let (sender, mut receiver) = lib::channel(64);
+            let stopwatch = Stopwatch::start();
+            for _ in 0..PRODUCERS {
+                let sender = sender.clone();
+                rt::detach(async move {
+                    for value in 0..ops / PRODUCERS {
+                        sender.send(value).await.unwrap();
+                    }
+                });
+            }
+            let mut sum = 0;
+            for _ in 0..ops {
+                sum += receiver.recv().await.unwrap();
+            }
+            assert_eq!(sum, PRODUCERS * sum_below(ops / PRODUCERS));
+            stopwatch.per(ops)
+        }
+    )
+}
+
+fn unbounded() -> Row {
+    const BURST: u64 = 1000;
+    let cases = cases!([chaski, tokio, local_sync + monoio], async |ops| {
+        let (sender, mut receiver) = lib::unbounded_channel();
+        let mut sum = 0;
+        let stopwatch = Stopwatch::start();
+        for _ in 0..ops / BURST {
+            (0..BURST).for_each(|value| lib::send_now(&sender, value));
+            for _ in 0..BURST {
+                sum += receiver.recv().await.unwrap();
+            }
+        }
+        assert_eq!(sum, ops / BURST * sum_below(BURST));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/unbounded", "unbounded message, bursts of 1,000", 400_000, cases)
+        .target(Target::Times(1.0))
+}
+
+fn reserve() -> Row {
+    let cases = cases!([chaski, tokio, tokio + monoio], async |ops| {
+        let (sender, mut receiver) = lib::channel(64);
+        let stopwatch = Stopwatch::start();
+        rt::detach(async move {
+            for value in 0..ops {
+                _ = sender.reserve().await.unwrap().send(value);
+            }
+        });
+        let mut sum = 0;
+        while let Some(value) = receiver.recv().await {
+            sum += value;
+        }
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/reserve", "reserve, then send, through capacity 64", 200_000, cases)
+        .target(Target::Times(2.0))
+}
+
+fn from_thread() -> Row {
+    let cases = cases!([chaski, tokio, smol, kanal + tokio], async |ops| {
+        let (sender, mut receiver) = lib::channel(1024);
+        let stopwatch = Stopwatch::start();
+        let producer = std::thread::spawn(move || {
+            futures::executor::block_on(async {
+                for value in 0..ops {
+                    sender.send(value).await.unwrap();
+                }
+            });
+        });
+        let mut sum = 0;
+        for _ in 0..ops {
+            sum += receiver.recv().await.unwrap();
+        }
+        producer.join().unwrap();
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/from-thread", "message from another thread, capacity 1,024", 200_000, cases)
+        .target(Target::Times(1.0))
+}
+
+fn oneshot() -> Row {
+    let cases = cases!([chaski, tokio, futures + monoio, local_sync + monoio], async |ops| {
+        let mut sum = 0;
+        let stopwatch = Stopwatch::start();
+        for value in 0..ops {
+            let (sender, receiver) = std::hint::black_box(lib::oneshot());
+            sender.send(value).unwrap();
+            sum += receiver.await.unwrap();
+        }
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/oneshot", "oneshot made, sent and received", 200_000, cases)
+        .target(Target::Times(1.0))
+}

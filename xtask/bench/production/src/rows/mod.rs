@@ -1,0 +1,38 @@
+//! The rows, one file for each family.
+
+mod channels;
+mod locks;
+mod programs;
+mod tasks;
+mod timers;
+mod wheel;
+
+use harness::Row;
+
+pub fn all() -> Vec<Row> {
+    let families = [
+        tasks::rows(),
+        timers::rows(),
+        channels::rows(),
+        locks::rows(),
+        programs::rows(),
+        wheel::rows(),
+    ];
+    families.into_iter().flatten().collect()
+}
+
+/// Spawns `count` tasks on the contender's runtime. Awaiting the result joins them, and gives the
+/// sum of what they returned.
+macro_rules! spawn_each {
+    ($count:expr, $task:expr) => {{
+        let handles: Vec<_> = (0..$count).map($task).map(rt::spawn).collect();
+        async {
+            let mut sum = 0_u64;
+            for handle in handles {
+                sum += rt::joined(handle.await);
+            }
+            sum
+        }
+    }};
+}
+use spawn_each;

@@ -1,0 +1,8 @@
+//! Benchmarks of the runtime on its virtual clock.
+
+mod contenders;
+mod rows;
+
+fn main() {
+    harness::serve(rows::all());
+}

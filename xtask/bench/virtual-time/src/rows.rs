@@ -1,0 +1,79 @@
+//! The rows. Each stopwatch runs outside the runtime, since inside madsim's even `std`'s clock is
+//! virtual.
+
+use std::time::Duration;
+
+use harness::{Case, Row, Stopwatch, Target, cases, scatter};
+
+pub fn all() -> Vec<Row> {
+    vec![
+        Row::new("virtual/sleep", "virtual sleep, 100,000 tasks", 400_000, sleep::<100_000>())
+            .target(Target::Times(3.0))
+            .target(Target::TimesTokio(4.0)),
+        Row::new("virtual/sleep-few", "virtual sleep, 3 tasks", 30_000, sleep::<3>())
+            .target(Target::Times(2.0)),
+        start_up(),
+        timeout(),
+    ]
+}
+
+/// Each task sleeps again and again, for between a millisecond and a second.
+fn sleep<const TASKS: u64>() -> Vec<Case> {
+    cases!([chaski, tokio, madsim], |ops| {
+        let sleeper = move |task: u64| async move {
+            let (start, mut asked) = (rt::Instant::now(), Duration::ZERO);
+            for turn in 0..ops / TASKS {
+                let duration = Duration::from_millis(1 + scatter(turn * TASKS + task) % 1000);
+                rt::sleep(duration).await;
+                asked += duration;
+            }
+            start.elapsed() >= asked
+        };
+        let stopwatch = Stopwatch::start();
+        rt::run(async {
+            for handle in (0..TASKS).map(sleeper).map(rt::spawn).collect::<Vec<_>>() {
+                assert!(handle.await.unwrap());
+            }
+        });
+        stopwatch.per(ops)
+    })
+}
+
+fn start_up() -> Row {
+    const HOUR: Duration = Duration::from_secs(3600);
+    let cases = cases!([chaski, tokio, madsim], |ops| {
+        let stopwatch = Stopwatch::start();
+        for _ in 0..ops {
+            rt::run(async {
+                let start = rt::Instant::now();
+                rt::sleep(HOUR).await;
+                assert!(start.elapsed() >= HOUR);
+            });
+        }
+        stopwatch.per(ops)
+    });
+    Row::new("virtual/start-up", "start, run and drop a virtual-time test", 5000, cases)
+        .target(Target::Times(4.0))
+        .target(Target::TimesTokio(5.0))
+}
+
+fn timeout() -> Row {
+    const TASKS: u64 = 100;
+    let cases = cases!([chaski, tokio, madsim], |ops| {
+        let waiter = move |task: u64| async move {
+            for _ in 0..ops / TASKS {
+                let never = std::future::pending::<()>();
+                assert!(rt::timeout(Duration::from_millis(1 + task), never).await.is_err());
+            }
+        };
+        let stopwatch = Stopwatch::start();
+        rt::run(async {
+            for handle in (0..TASKS).map(waiter).map(rt::spawn).collect::<Vec<_>>() {
+                handle.await.unwrap();
+            }
+        });
+        stopwatch.per(ops)
+    });
+    Row::new("virtual/timeout", "timeout that fires, 100 tasks", 50_000, cases)
+        .target(Target::Times(2.0))
+}
