@@ -35,6 +35,7 @@ mod wait;
 pub mod primitives;
 
 // Compositions, and the modules that applications import from.
+pub mod cancel;
 pub mod channel;
 pub mod join;
 pub mod race;

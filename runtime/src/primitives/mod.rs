@@ -1,6 +1,7 @@
 //! RFC 142's foundations. They depend on nothing above them, and the crate's other modules
 //! re-export them with the same identity.
 
+pub mod cancel;
 pub mod channel;
 pub mod sync;
 pub mod time;

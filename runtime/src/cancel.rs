@@ -1,0 +1,3 @@
+//! Asking work to stop, down a tree of linked tokens.
+
+pub use crate::primitives::cancel::*;
