@@ -37,6 +37,7 @@ pub mod primitives;
 // Compositions, and the modules that applications import from.
 pub mod cancel;
 pub mod channel;
+pub mod iter;
 pub mod join;
 pub mod race;
 pub mod scope;

@@ -3,6 +3,7 @@
 
 pub mod cancel;
 pub mod channel;
+pub mod iter;
 pub mod sync;
 pub mod time;
 mod unit_result;
