@@ -18,20 +18,21 @@ pub struct Key {
     generation: NonZeroU32,
 }
 
-/// Where a timer is filed.
+/// Where a timer is filed: the number of a slot, or one of the constants.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Home(pub u16);
 
 impl Home {
-    /// In no slot and not in the heap. Values below [`Home::HEAP`] number the slots.
     pub const NONE: Self = Self(u16::MAX);
     pub const HEAP: Self = Self(u16::MAX - 1);
+    /// The one list of a wheel with few timers.
+    pub const FEW: Self = Self(u16::MAX - 2);
 }
 
 pub(crate) struct Entry<T> {
     pub deadline: u64,
     pub home: Home,
-    /// In a slot, these link its list. In the heap, they hold the halves of a ticket.
+    /// In a list, these are the links. In the heap, they hold the halves of a ticket.
     /// While the entry is vacant, `next` links the free list.
     pub previous: u32,
     pub next: u32,

@@ -1,5 +1,5 @@
-//! A binary heap for the timers that the levels serve badly: the first few, those before the
-//! cursor, and those that must be put in order ahead of their time.
+//! A binary heap for the timers that the levels cannot serve: those before the cursor, and those
+//! that must be put in order ahead of their time.
 
 use alloc::collections::BinaryHeap;
 use core::cmp::Reverse;
@@ -42,10 +42,7 @@ impl Heap {
         Self { records: BinaryHeap::new(), live: 0, next_ticket: 0 }
     }
 
-    pub const fn len(&self) -> usize {
-        self.live
-    }
-
+    #[cold]
     pub fn push<T>(&mut self, entries: &mut Entries<T>, index: u32) {
         if self.records.len() > 2 * self.live + STALE_ALLOWANCE {
             self.records.retain(|Reverse(record)| record.is_live(entries));

@@ -16,6 +16,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 
 use crate::entries::{END, Entries, Home};
+use crate::list::List;
 
 const DIGIT_BITS: u32 = 6;
 const WIDTH: usize = 1 << DIGIT_BITS;
@@ -43,15 +44,14 @@ pub(crate) enum Order {
 
 #[derive(Clone, Copy)]
 struct Slot {
-    head: u32,
-    tail: u32,
+    list: List,
     /// Unused while the slot is sorted.
     floor: u64,
     order: Order,
 }
 
 impl Slot {
-    const EMPTY: Self = Self { head: END, tail: END, floor: 0, order: Order::Sorted };
+    const EMPTY: Self = Self { list: List::EMPTY, floor: 0, order: Order::Sorted };
 }
 
 /// The earliest occupied slot.
@@ -99,29 +99,26 @@ impl Levels {
         let deadline = entry.deadline;
         let number = self.slot_for(deadline);
         let slot = &mut self.slots[number];
-        let tail = core::mem::replace(&mut slot.tail, index);
-        (entry.home, entry.previous, entry.next) = (Home(number as u16), tail, END);
+        let List { head, tail } = slot.list;
+        entry.home = Home(number as u16);
+        slot.list.link(entries, tail, index, END);
         if tail == END {
-            slot.head = index;
             self.occupied_slots[number / WIDTH] |= 1 << (number % WIDTH);
             self.occupied_levels |= 1 << (number / WIDTH);
-            return;
-        }
-        entries[tail].next = index;
-        if slot.order != Order::Sorted {
+        } else if slot.order != Order::Sorted {
             if deadline <= slot.floor {
                 (slot.order, slot.floor) = (Order::Unsorted, deadline);
             }
         } else if deadline < entries[tail].deadline {
-            (slot.order, slot.floor) = (Order::Unsorted, deadline.min(entries[slot.head].deadline));
+            (slot.order, slot.floor) = (Order::Unsorted, deadline.min(entries[head].deadline));
         }
     }
 
     #[inline]
     pub fn remove<T>(&mut self, entries: &mut Entries<T>, index: u32) {
         let entry = &entries[index];
-        let (number, previous, next) = (usize::from(entry.home.0), entry.previous, entry.next);
-        if previous == END && next == END {
+        let number = usize::from(entry.home.0);
+        if entry.previous == END && entry.next == END {
             self.take(number);
             return;
         }
@@ -129,46 +126,35 @@ impl Levels {
         if slot.order == Order::Unsorted && entry.deadline == slot.floor {
             slot.order = Order::Unknown;
         }
-        match previous {
-            END => slot.head = next,
-            _ => entries[previous].next = next,
-        }
-        match next {
-            END => slot.tail = previous,
-            _ => entries[next].previous = previous,
-        }
+        slot.list.unlink(entries, index);
     }
 
     #[inline]
     pub fn front<T>(&self, entries: &Entries<T>) -> Option<Front> {
         let level = self.occupied_levels.trailing_zeros() as usize;
         let slot = level * WIDTH + self.occupied_slots.get(level)?.trailing_zeros() as usize;
-        let Slot { head, floor, order, .. } = self.slots[slot];
+        let Slot { list: List { head, .. }, floor, order } = self.slots[slot];
         let floor = if order == Order::Sorted { entries[head].deadline } else { floor };
         Some(Front { slot, head, floor, order })
     }
 
-    /// Empties a slot, and returns the head of the list that it held.
+    /// Empties a slot, and returns the list that it held.
     #[inline]
-    pub fn take(&mut self, slot: usize) -> u32 {
+    pub fn take(&mut self, slot: usize) -> List {
         let level = slot / WIDTH;
         self.occupied_slots[level] &= !(1 << (slot % WIDTH));
         self.occupied_levels &= !(u16::from(self.occupied_slots[level] == 0) << level);
-        core::mem::replace(&mut self.slots[slot], Slot::EMPTY).head
+        core::mem::replace(&mut self.slots[slot], Slot::EMPTY).list
     }
 
-    /// Spreads the earliest slot over the finer levels.
+    /// Spreads the earliest slot, which is not sorted, over the finer levels.
     ///
     /// The cursor goes to the slot's floor, past its start, so that its earliest timers drop
     /// straight to level 0.
-    pub fn cascade<T>(&mut self, entries: &mut Entries<T>, front: &Front) {
-        self.cursor = front.floor;
-        let mut index = self.take(front.slot);
-        while index != END {
-            let next = entries[index].next;
-            self.push(entries, index);
-            index = next;
-        }
+    #[inline(never)]
+    pub fn cascade<T>(&mut self, entries: &mut Entries<T>, slot: usize) {
+        self.cursor = self.slots[slot].floor;
+        self.take(slot).scatter(entries, |entries, index| self.push(entries, index));
     }
 
     /// Checks every list, bitmap and floor, and returns the number of timers here.
@@ -179,17 +165,10 @@ impl Levels {
         }
         let mut timers = 0;
         for (number, slot) in self.slots.iter().enumerate() {
-            let mut deadlines = Vec::new();
-            let (mut previous, mut index) = (END, slot.head);
-            while index != END {
-                let entry = &entries[index];
-                assert!(entry.deadline >= self.cursor && entry.previous == previous);
-                assert_eq!(self.slot_for(entry.deadline), number);
-                assert_eq!(usize::from(entry.home.0), number);
-                deadlines.push(entry.deadline);
-                (previous, index) = (index, entry.next);
+            let deadlines = slot.list.check(entries, Home(number as u16));
+            for &deadline in &deadlines {
+                assert!(deadline >= self.cursor && self.slot_for(deadline) == number);
             }
-            assert_eq!(slot.tail, previous);
             let occupied = self.occupied_slots[number / WIDTH] >> (number % WIDTH) & 1 == 1;
             assert_eq!(occupied, !deadlines.is_empty());
             match slot.order {

@@ -4,9 +4,11 @@
 
 extern crate alloc;
 
+mod crowd;
 mod entries;
 mod heap;
 mod levels;
+mod list;
 #[cfg(test)]
 mod tests;
 mod wheel;

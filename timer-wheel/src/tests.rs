@@ -22,7 +22,7 @@ struct Pair {
 }
 
 impl Pair {
-    /// A pair whose wheel has outgrown the heap, so that new timers go to the levels.
+    /// A pair whose wheel has outgrown its one list, so that new timers go to the levels.
     fn with_levels() -> Self {
         let mut pair = Self::default();
         (0..32).for_each(|_| pair.insert(0));
@@ -226,10 +226,14 @@ fn cancelling_the_earliest_of_a_crowded_slot_again_and_again_is_not_quadratic() 
 
 #[test]
 fn resetting_one_timer_forever_leaves_no_pile_of_records() {
-    let mut pair = Pair::default();
+    let mut pair = Pair::with_levels();
+    // Popping from an unsorted slot moves the cursor, and what is before the cursor goes to the heap.
+    [5002, 5001, 5000].into_iter().for_each(|deadline| pair.insert(deadline));
+    pair.pop_all(5000);
     pair.insert(1);
     pair.insert(2);
-    (3..1000).for_each(|deadline| pair.reset(1, deadline));
+    let timer = pair.timers.len() - 1;
+    (3..5000).for_each(|deadline| pair.reset(timer, deadline));
     pair.check();
 }
 

@@ -1,13 +1,13 @@
-//! The public wheel, which files each timer in the levels or the heap and merges the two.
+//! The public wheel, which keeps a few timers in one sorted list, and more in a [`Crowd`].
 
 use alloc::boxed::Box;
 use core::fmt;
 
+use crate::crowd::Crowd;
 use crate::entries::{END, Entries, Home, IntoIter, Key};
-use crate::heap::Heap;
-use crate::levels::{Levels, Order};
+use crate::list::List;
 
-/// This many timers fit in the heap before the levels are worth allocating.
+/// Up to this many timers, searching a list costs less than allocating and using the levels.
 const FEW: usize = 16;
 
 /// A wheel that empties keeps its storage only if that has room for this many timers or fewer.
@@ -16,16 +16,15 @@ pub(crate) const KEPT_CAPACITY: usize = 1024;
 /// Payloads filed by deadline. See the [crate documentation](crate) for an example.
 pub struct TimerWheel<T> {
     entries: Entries<T>,
-    /// A timer enters the heap only if that leaves none with the same deadline in the levels.
-    /// So when the two tie, the heap's timer is the older.
-    heap: Heap,
-    levels: Option<Box<Levels>>,
+    /// Every timer, in order, until there is a crowd. Empty after that.
+    few: List,
+    crowd: Option<Box<Crowd>>,
 }
 
 impl<T> TimerWheel<T> {
     /// An empty wheel. It allocates nothing until the first insertion.
     pub const fn new() -> Self {
-        Self { entries: Entries::new(), heap: Heap::new(), levels: None }
+        Self { entries: Entries::new(), few: List::EMPTY, crowd: None }
     }
 
     /// The number of timers.
@@ -95,20 +94,9 @@ impl<T> TimerWheel<T> {
     /// It takes `&mut self` because it keeps any sorting that it has to do.
     #[inline]
     pub fn next_deadline(&mut self) -> Option<u64> {
-        loop {
-            let in_heap = self.heap.first(&self.entries).map(|(deadline, _)| deadline);
-            let Some(levels) = &mut self.levels else { return in_heap };
-            let Some(front) = levels.front(&self.entries) else { return in_heap };
-            if in_heap.is_some_and(|deadline| deadline <= front.floor) {
-                return in_heap;
-            }
-            if front.order != Order::Unknown {
-                return Some(front.floor);
-            }
-            // Searching the slot would cost its length after every cancellation, and cascading
-            // would move the cursor into the future. A timer moves to the heap only once.
-            let head = levels.take(front.slot);
-            self.move_to_heap(head);
+        match &mut self.crowd {
+            Some(crowd) => crowd.next_deadline(&mut self.entries),
+            None => self.first_of_few().map(|(deadline, _)| deadline),
         }
     }
 
@@ -127,56 +115,52 @@ impl<T> TimerWheel<T> {
     /// ```
     #[inline]
     pub fn pop_due(&mut self, now: u64) -> Option<(u64, T)> {
-        let mut due = self.heap.first(&self.entries).filter(|&(deadline, _)| deadline <= now);
-        while let Some(levels) = &mut self.levels
-            && let Some(front) = levels.front(&self.entries)
-            && due.map_or(front.floor <= now, |(deadline, _)| front.floor < deadline)
-        {
-            if front.order == Order::Sorted {
-                due = Some((front.floor, front.head));
-                break;
-            }
-            levels.cascade(&mut self.entries, &front);
-        }
-        let (deadline, index) = due?;
+        let (deadline, index) = match &mut self.crowd {
+            Some(crowd) => crowd.first_due(&mut self.entries, now)?,
+            None => self.first_of_few().filter(|&(deadline, _)| deadline <= now)?,
+        };
         Some((deadline, self.remove(index)?))
     }
 
     /// Removes every timer, frees the wheel's memory, and returns the payloads in no particular
     /// order. Every key becomes stale.
     pub fn drain(&mut self) -> IntoIter<T> {
-        self.heap = Heap::new();
-        self.levels = None;
+        self.few = List::EMPTY;
+        self.crowd = None;
         self.entries.take()
     }
 
     #[inline]
+    fn first_of_few(&self) -> Option<(u64, u32)> {
+        let head = self.few.head;
+        (head != END).then(|| (self.entries[head].deadline, head))
+    }
+
+    #[inline]
     fn file(&mut self, index: u32, deadline: u64) {
-        if let Some(levels) = &mut self.levels
-            && levels.admit(deadline)
-        {
-            levels.push(&mut self.entries, index);
-        } else {
-            self.file_outside_levels(index);
+        if let Some(crowd) = &mut self.crowd {
+            return crowd.file(&mut self.entries, index);
+        }
+        self.entries[index].home = Home::FEW;
+        self.few.link_in_order(&mut self.entries, index, deadline);
+        if self.len() > FEW {
+            self.form_crowd();
         }
     }
 
+    #[cold]
     #[inline(never)]
-    fn file_outside_levels(&mut self, index: u32) {
-        if self.levels.is_none() && self.heap.len() >= FEW {
-            self.levels.insert(Box::new(Levels::new())).push(&mut self.entries, index);
-        } else {
-            self.heap.push(&mut self.entries, index);
-        }
+    fn form_crowd(&mut self) {
+        let crowd = self.crowd.insert(Box::new(Crowd::new()));
+        let few = core::mem::replace(&mut self.few, List::EMPTY);
+        few.scatter(&mut self.entries, |entries, index| crowd.file(entries, index));
     }
 
     #[inline]
     fn unfile(&mut self, index: u32) {
-        match &mut self.levels {
-            Some(levels) if self.entries[index].home != Home::HEAP => {
-                levels.remove(&mut self.entries, index);
-            }
-            _ => self.heap.remove(&mut self.entries, index),
+        match &mut self.crowd {
+            Some(crowd) => crowd.unfile(&mut self.entries, index),
+            None => self.few.unlink(&mut self.entries, index),
         }
     }
 
@@ -195,20 +179,13 @@ impl<T> TimerWheel<T> {
         drop(self.drain());
     }
 
-    #[cold]
-    fn move_to_heap(&mut self, mut index: u32) {
-        while index != END {
-            let next = self.entries[index].next;
-            self.heap.push(&mut self.entries, index);
-            index = next;
-        }
-    }
-
     /// Checks every invariant, and that each timer is filed exactly once.
     #[cfg(test)]
     pub(crate) fn check(&self) {
-        let in_levels = self.levels.as_ref().map_or(0, |levels| levels.check(&self.entries));
-        assert_eq!(in_levels + self.heap.check(&self.entries), self.len());
+        let few = self.few.check(&self.entries, Home::FEW);
+        assert!(few.is_sorted() && few.len() <= FEW);
+        let filed = self.crowd.as_ref().map_or(few.len(), |crowd| crowd.check(&self.entries));
+        assert_eq!(filed, self.len());
         assert_eq!(self.entries.check(), self.len());
         assert!(!self.is_empty() || self.entries.capacity() <= KEPT_CAPACITY);
     }
