@@ -47,8 +47,11 @@ impl Suite {
             .arg(format!("--callgrind-out-file={}", profile.display()))
             .args([format!("--zero-before={START_MARK}"), format!("--dump-before={END_MARK}")]);
         read(callgrind.arg(binary).args([&row.name, contender, "once"]))?;
-        shell.remove_path(profile)?;
-        let text = shell.read_file(dump)?;
+        let text = shell.read_file(&dump)?;
+        shell.remove_path(dump)?;
+        // Calls begun before the start mark are counted as none, and `callgrind_annotate` would
+        // then charge their whole cost to the caller.
+        shell.write_file(profile, text.replace("\ncalls=0 ", "\ncalls=1 "))?;
         let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
         Ok(total.context("callgrind wrote no total")?.parse::<f64>()? / row.ops as f64)
     }
