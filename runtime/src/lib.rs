@@ -50,6 +50,8 @@ pub mod validation;
 #[cfg(feature = "testing")]
 pub mod testing;
 
+#[cfg(feature = "macros")]
+pub use chaski_macros::{main, test};
 pub use executor::{Runtime, Spawner, block_on};
 
 /// Lets a benchmark assert that it measures a production build.
