@@ -6,6 +6,7 @@ use crate::{ContextManager, ErrorPolicy, Method, Protocol, Span};
 
 /// How an error leaves the enclosing function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Propagation {
     /// As it is.
     Direct,
@@ -147,6 +148,7 @@ pub enum Role {
 
 /// What a plan keeps of an argument's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum ArgumentKind {
     /// A callback or reporter.
     Callable {
@@ -175,6 +177,7 @@ pub enum Passing {
 
 /// When a policy is chosen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PolicyChoice {
     /// In the program's text, or by default.
     Constant(ErrorPolicy),

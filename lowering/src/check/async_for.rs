@@ -60,7 +60,10 @@ fn resolve<H: Host>(
         return Err(Diagnostic::new(
             Code::UnsupportedAsyncIteration,
             node.header,
-            "this source has not been awaited, and `async for` awaits only its items",
+            format!(
+                "this `{}` has not been awaited, and `async for` awaits only items",
+                host.display(&node.source)
+            ),
             "await it first, as in `source = await ...`, then loop over `source`",
         ));
     }

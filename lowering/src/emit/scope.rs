@@ -65,7 +65,9 @@ struct Manager {
 }
 
 impl Emitter {
-    /// Opens an `async with`. `pattern` is what follows `as`.
+    /// Opens an `async with`. `pattern` is what follows `as`; without one, the entry is dropped at
+    /// once. A borrowed manager's place is evaluated for the entry and again for the exit, so that
+    /// the body can use it by its own name.
     ///
     /// ```text
     /// let bound = {
@@ -214,27 +216,32 @@ impl OpenScope {
         temporaries: &mut Temporaries,
     ) -> TokenStream {
         let (runtime, flow) = (&self.outside.runtime, self.outside.flow());
-        let [held, entry, unnamed, caught, exit, error] =
-            ["manager", "entry", "entered", "body", "exit", "error"]
-                .map(|role| temporaries.name(role));
-        let (hold, lent) = manager.operand.hold(&held);
+        let [held, entry, caught, exit, error] =
+            ["manager", "entry", "body", "exit", "error"].map(|role| temporaries.name(role));
+        let (hold, place) = match &manager.operand {
+            Operand::Moved(value) => (quote!(let mut #held = #value;), quote!(#held)),
+            Operand::Borrowed(place) => (quote!(), place.clone()),
+        };
+        let receiver = syntax::receiver(&place);
         let enter = match &manager.enter {
-            Dispatch::Trait => quote!(#runtime::scope::AsyncContextManager::enter(#lent)),
+            Dispatch::Trait => quote!(#runtime::scope::AsyncContextManager::enter(&mut #place)),
             Dispatch::Inherent(name) => {
                 let name = syntax::method(name);
-                quote!(#held.#name())
+                quote!(#receiver.#name())
             }
         };
         let leave = match &manager.exit {
-            Dispatch::Trait => quote!(leave(#lent, #caught, #flow::exit)),
+            Dispatch::Trait => quote!(leave(&mut #place, #caught, #flow::exit)),
             Dispatch::Inherent(name) => {
                 let name = syntax::method(name);
-                quote!(leave_with(async |#exit| #held.#name(#exit).await, #caught, #flow::exit))
+                quote!(leave_with(async |#exit| #receiver.#name(#exit).await, #caught, #flow::exit))
             }
         };
         // The entry moves into the block, so that it has let go of the manager before the exit.
-        let pattern = manager.pattern.clone().unwrap_or_else(|| quote!(#unnamed));
-        let block = self.block(quote!(let #pattern = #entry; #body));
+        let (entry, block) = match &manager.pattern {
+            Some(pattern) => (quote!(#entry), self.block(quote!(let #pattern = #entry; #body))),
+            None => (quote!(_), self.block(body)),
+        };
 
         let failure = quote!(#runtime::scope::ScopeFailure);
         let work_failed = quote!(Err(#failure::Work(#error)) => return Err(#error),);

@@ -110,7 +110,7 @@ impl<H: Host> CallCheck<'_, H> {
                 Code::CallbackOwnership,
                 span,
                 format!("this reporter takes its `{ty}`, which the consumer only lends, as its outcome may need it"),
-                format!("declare the parameter as a plain `{ty}`, and copy what the reporter keeps"),
+                format!("declare the parameter as a plain `{ty}`, and keep only what can be copied"),
             );
         }
         true
