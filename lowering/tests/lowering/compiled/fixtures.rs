@@ -49,7 +49,7 @@ impl Item for Result<N, &'static str> {
 
 /// Defines a source of the items 1 to 5 that has both its protocol's trait and inherent methods.
 macro_rules! source {
-    ($name:ident: $protocol:ident, $($async:ident)? fn $method:ident -> $next:ty, $end:expr $(, $error:ident)?) => {
+    ($name:ident: $protocol:ident $($async:ident)?; fn $method:ident -> $next:ty, $end:expr $(, $error:ident)?) => {
         pub struct $name<T>(i64, PhantomData<T>);
 
         impl<T: Item> $name<T> {
@@ -83,10 +83,10 @@ fn tear<T>(item: Option<T>) -> Result<Option<T>, &'static str> {
     item.map(Some).ok_or("torn")
 }
 
-source!(Async: AsyncIterator, async fn __anext__ -> Option<T>, Option::from);
-source!(AsyncFallible: AsyncFallibleIterator, async fn __anext__ -> Result<Option<T>, &'static str>, tear, Error);
-source!(Plain: Iterator, fn __next__ -> Option<T>, Option::from);
-source!(Fallible: FallibleIterator, fn __next__ -> Result<Option<T>, &'static str>, tear, Error);
+source!(Async: AsyncIterator async; fn __anext__ -> Option<T>, Option::from);
+source!(AsyncFallible: AsyncFallibleIterator async; fn __anext__ -> Result<Option<T>, &'static str>, tear, Error);
+source!(Plain: Iterator; fn __next__ -> Option<T>, Option::from);
+source!(Fallible: FallibleIterator; fn __next__ -> Result<Option<T>, &'static str>, tear, Error);
 
 pub struct Shelf;
 
