@@ -5,7 +5,10 @@ use quote::{format_ident, quote};
 
 use super::syntax::{self, Temporaries};
 use super::{Emitter, Operand};
-use crate::{ArgumentKind, CallPlan, Dispatch, ErrorPolicy, Form, Method, Passing, Protocol, Role};
+use crate::{
+    ArgumentKind, CallPlan, Dispatch, ErrorPolicy, Form, Method, Passing, PlannedArgument,
+    Protocol, Role,
+};
 
 impl Emitter {
     /// The expression for an adapter or consumer call: a future if the plan
@@ -69,20 +72,8 @@ impl Emitter {
     }
 }
 
-/// The order in which a chain evaluates its arguments.
-const CHAIN_ORDER: [Role; 11] = [
-    Role::Count,
-    Role::Size,
-    Role::Limit,
-    Role::Callback,
-    Role::ItemPolicy,
-    Role::ItemReporter,
-    Role::CallbackPolicy,
-    Role::CallbackReporter,
-    Role::Stop,
-    Role::Deadline,
-    Role::MaxItems,
-];
+/// The arguments of the chain's first call, in the runtime's order.
+const OPERANDS: [Role; 4] = [Role::Count, Role::Size, Role::Limit, Role::Callback];
 
 struct Call<'a, T> {
     runtime: &'a TokenStream,
@@ -91,24 +82,46 @@ struct Call<'a, T> {
 }
 
 impl<T> Call<'_, T> {
-    /// Moves arguments into `let` statements if the chain would evaluate them in another order than
-    /// they were written in. Closures stay, since they need the chain for their types.
-    fn hoist_arguments(&mut self, temporaries: &mut Temporaries) -> TokenStream {
-        let mut evaluated = self.plan.arguments.clone();
-        evaluated.retain(|argument| match argument.kind {
-            ArgumentKind::Runtime => true,
-            ArgumentKind::Callable { .. } => {
-                let tokens = &self.arguments[argument.index];
-                !syntax::is_closure(tokens) && !syntax::is_path(tokens)
-            }
-            ArgumentKind::Int(_) | ArgumentKind::Policy(_) => false,
-        });
-        let keeps_order =
-            evaluated.is_sorted_by_key(|a| CHAIN_ORDER.iter().position(|&role| role == a.role));
-        if keeps_order || evaluated.iter().all(|a| syntax::is_path(&self.arguments[a.index])) {
-            return TokenStream::new();
+    /// Where the chain evaluates `role`: the operands come first, then the options as written, except
+    /// that a policy joins its reporter.
+    fn position(&self, role: Role) -> (Option<usize>, bool) {
+        if OPERANDS.contains(&role) {
+            return (None, role == Role::Callback);
         }
-        let statements = evaluated.iter().map(|argument| {
+        let reporter = match role {
+            Role::ItemPolicy => self.plan.argument(Role::ItemReporter),
+            Role::CallbackPolicy => self.plan.argument(Role::CallbackReporter),
+            _ => None,
+        };
+        let place = reporter.or(self.plan.argument(role)).map(|argument| argument.index);
+        (place, reporter.is_none())
+    }
+
+    /// Moves into `let` statements each argument that a later one would overtake in the chain, and
+    /// so those before it too. Closures stay, since they need the chain for their types.
+    fn hoist_arguments(&mut self, temporaries: &mut Temporaries) -> TokenStream {
+        let written = &self.plan.arguments;
+        let has_effects = |argument: &PlannedArgument| {
+            let tokens = &self.arguments[argument.index];
+            match argument.kind {
+                ArgumentKind::Runtime => !syntax::is_path(tokens),
+                ArgumentKind::Callable { .. } => {
+                    !syntax::is_path(tokens) && !syntax::is_closure(tokens)
+                }
+                ArgumentKind::Int(_) | ArgumentKind::Policy(_) => false,
+            }
+        };
+        let is_overtaken = |argument: &PlannedArgument| {
+            let mut later = written.iter().filter(|other| other.index > argument.index);
+            later.any(|other| self.position(other.role) < self.position(argument.role))
+        };
+        let count = written
+            .iter()
+            .rposition(|a| has_effects(a) && is_overtaken(a))
+            .map_or(0, |last| last + 1);
+        let hoisted =
+            Vec::from_iter(written[..count].iter().filter(|argument| has_effects(argument)));
+        let statements = hoisted.into_iter().map(|argument| {
             let name = temporaries.name("argument");
             let value = std::mem::replace(&mut self.arguments[argument.index], quote!(#name));
             quote!(let #name = #value;)
@@ -120,8 +133,7 @@ impl<T> Call<'_, T> {
         let (runtime, plan) = (self.runtime, self.plan);
         let protocol = self.protocol_trait();
         let is_std = matches!(plan.protocol, Protocol::Iterator { .. });
-        let operands = [Role::Count, Role::Size, Role::Limit, Role::Callback];
-        let operands: Vec<_> = operands.into_iter().filter_map(|role| self.value(role)).collect();
+        let operands: Vec<_> = OPERANDS.into_iter().filter_map(|role| self.value(role)).collect();
         let method = self.method_name();
         match plan.form {
             Form::Plain if is_std && plan.method == Method::Collect => {
@@ -143,14 +155,9 @@ impl<T> Call<'_, T> {
                     (false, true) => quote!(#protocol::results(#source) #consumer),
                     (false, false) => quote!(#protocol::#method(#source #(, #operands)*)),
                 };
-                let stage = if plan.method == Method::ForEachBatch { "batch" } else { "callback" };
-                let options = [
-                    self.failure_option("item", Role::ItemPolicy, Role::ItemReporter),
-                    self.failure_option(stage, Role::CallbackPolicy, Role::CallbackReporter),
-                    self.value(Role::Stop).map(|token| quote!(.stop(#token))),
-                    self.value(Role::Deadline).map(|instant| quote!(.deadline(#instant))),
-                    self.value(Role::MaxItems).map(|count| quote!(.max_items(#count))),
-                ];
+                let mut roles = Vec::from_iter(plan.arguments.iter().map(|argument| argument.role));
+                roles.sort_by_key(|&role| self.position(role));
+                let options = roles.into_iter().filter_map(|role| self.option(role));
                 quote!(#start #(#options)* .run())
             }
         }
@@ -178,21 +185,37 @@ impl<T> Call<'_, T> {
         format_ident!("{name}")
     }
 
-    fn failure_option(&self, stage: &str, policy: Role, reporter: Role) -> Option<TokenStream> {
-        let (runtime, chosen) = (self.runtime, self.value(policy));
-        if let Some(ArgumentKind::Callable { is_async, .. }) = self.kind(reporter) {
-            let method = format_ident!("{stage}_errors{}", if is_async { "_async" } else { "" });
-            let chosen = chosen.unwrap_or_else(|| quote!(#runtime::iter::ErrorPolicy::FailFast));
-            let reporter = self.value(reporter);
-            return Some(quote!(.#method(#chosen, #reporter)));
-        }
-        match self.kind(policy)? {
+    /// The call that sets the option `role`, unless it is a default or another call sets it.
+    fn option(&self, role: Role) -> Option<TokenStream> {
+        let (runtime, value) = (self.runtime, self.value(role));
+        let delivery = if self.plan.method == Method::ForEachBatch { "batch" } else { "callback" };
+        let (stage, policy, reporter) = match role {
+            Role::Count | Role::Size | Role::Limit | Role::Callback => return None,
+            Role::Stop => return Some(quote!(.stop(#value))),
+            Role::Deadline => return Some(quote!(.deadline(#value))),
+            Role::MaxItems => return Some(quote!(.max_items(#value))),
+            Role::ItemPolicy | Role::ItemReporter => ("item", Role::ItemPolicy, Role::ItemReporter),
+            Role::CallbackPolicy | Role::CallbackReporter => {
+                (delivery, Role::CallbackPolicy, Role::CallbackReporter)
+            }
+        };
+        match self.kind(role)? {
+            ArgumentKind::Callable { is_async, .. } => {
+                let method =
+                    format_ident!("{stage}_errors{}", if is_async { "_async" } else { "" });
+                let policy = self
+                    .value(policy)
+                    .unwrap_or_else(|| quote!(#runtime::iter::ErrorPolicy::FailFast));
+                Some(quote!(.#method(#policy, #value)))
+            }
+            _ if self.plan.argument(reporter).is_some() => None,
             ArgumentKind::Policy(ErrorPolicy::FailFast) => None,
             ArgumentKind::Policy(ErrorPolicy::Ignore) => {
                 let method = format_ident!("ignore_{stage}_errors");
                 Some(quote!(.#method()))
             }
-            _ => Some(quote!(.item_policy(#chosen))),
+            // Only `collect` can have any other policy without a reporter.
+            _ => Some(quote!(.item_policy(#value))),
         }
     }
 

@@ -260,9 +260,10 @@ impl OpenScope {
                 #impossible
             },
         };
-        let work = if frame.returns_result { quote!(_) } else { never() };
+        let never = never();
+        let error_type = if frame.returns_result { quote!(_) } else { quote!(#failure<#never, _>) };
         let ended = quote!(#runtime::scope::steps::#leave.await);
-        let resume = self.resume(frame, ended, quote!(#failure<#work, _>), failed, temporaries);
+        let resume = self.resume(frame, ended, error_type, failed, temporaries);
         quote! {
             #hold
             let #entry = #enter.await;

@@ -70,6 +70,7 @@ fn arguments_are_evaluated_in_the_order_written() {
     assert_snapshot!(lowerings(&[
         "Laps.for_each_batch((list[int]) -> None, size=int, max_items=int)",
         "Laps.for_each_batch((list[int]) -> None, max_items=int, size=int)",
+        "Parsed.collect(item_errors=ErrorPolicy.CollectAll, deadline=Instant, report_item_error=(BadRow) -> None, max_items=int)",
     ]));
 }
 

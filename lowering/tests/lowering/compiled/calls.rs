@@ -87,6 +87,7 @@ const OTHER_LINES: &[&str] = &[
     "AsyncIterator[N].collect(stop=CancellationToken)",
     "AsyncIterator[N].collect(deadline=Instant)",
     "AsyncIterator[N].for_each_batch((list[N]) -> None, max_items=int, size=int)",
+    "AsyncIterator[Result[N, str]].for_each_concurrent(max_items=int, report_callback_error=(N, str) -> None, item_errors=ErrorPolicy.Ignore, callback_errors=ErrorPolicy, limit=int, callback=async (N) -> Result[None, str])",
     "Iterator[Result[N, str]].collect(item_errors=ErrorPolicy.Ignore)",
     "FallibleIterator[N, str].collect(max_items=2)",
     "Iterator[N].collect()",

@@ -124,7 +124,10 @@ fn scopes_that_never_end() -> TokenStream {
     };
     let breaks = scope(&emitter().in_loop(), |inside| inside.break_(Some(quote!(__value + 1))));
     let returns = scope(&emitter(), |inside| inside.return_(Some(quote!(__manager * 2))));
-    let returns_none = scope(&emitter(), |inside| inside.return_(None));
+    let returns_none = scope(&emitter(), |inside| {
+        let leave = inside.return_(None);
+        quote!(lease.0 = "renamed in the body"; #leave)
+    });
 
     let node = PolicyScope { header: Span::default(), suspends: false, falls_through: true };
     let guarded = check_policy_scope(&Text, &source::function("def -> None: ...").0, &node);
