@@ -1,6 +1,10 @@
 //! The rows, one file for each family.
 
+mod branches;
 mod channels;
+mod commands;
+mod consumers;
+mod groups;
 mod locks;
 mod programs;
 mod tasks;
@@ -15,8 +19,12 @@ pub fn all() -> Vec<Row> {
         timers::rows(),
         channels::rows(),
         locks::rows(),
+        groups::rows(),
+        branches::rows(),
+        consumers::rows(),
         programs::rows(),
         wheel::rows(),
+        commands::rows(),
     ];
     families.into_iter().flatten().collect()
 }
