@@ -64,7 +64,7 @@ impl<'a> Conditions<'a> {
 ///
 /// The waiter and the timer are registered when the run first waits, and stay so until it ends.
 pub(super) struct Stops<'a> {
-    pub(super) conditions: Conditions<'a>,
+    conditions: Conditions<'a>,
     cancelled: Option<Cancelled<'a>>,
     timer: Option<Sleep>,
 }
@@ -75,9 +75,20 @@ impl<'a> Stops<'a> {
         Self { conditions, cancelled, timer: conditions.deadline.map(sleep_until) }
     }
 
-    /// Asks for no wake from the token: only whoever polls the run can cancel it.
+    /// Notes that only whoever polls the run can cancel its token, so no wake is needed.
     pub(super) fn skip_token_wake(&mut self) {
         self.cancelled = None;
+    }
+
+    /// The conditions to check until this poll returns. They leave out a token that is not
+    /// cancelled and cannot become so meanwhile.
+    #[inline]
+    pub(super) fn conditions_for_this_poll(&self) -> Conditions<'a> {
+        if self.cancelled.is_some() || self.conditions.is_cancelled() {
+            self.conditions
+        } else {
+            Conditions::new(None, self.conditions.deadline)
+        }
     }
 
     /// Waits for either condition.

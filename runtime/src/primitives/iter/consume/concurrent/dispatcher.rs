@@ -76,12 +76,12 @@ where
         cx: &mut Context<'_>,
     ) -> Poll<Turn<'r, Src, F>> {
         let flight = &mut *self.flight.borrow_mut();
-        let conditions = self.stops.conditions;
+        let conditions = self.stops.conditions_for_this_poll();
         let stop = loop {
             if let Some(failed) = flight.next_failure() {
                 return Poll::Ready(Turn::ReportCall(failed));
             }
-            let read = if let Some(read) = self.early.take() {
+            let read = if self.early.is_some() && let Some(read) = self.early.take() {
                 read
             } else {
                 if reader.is_idle() {

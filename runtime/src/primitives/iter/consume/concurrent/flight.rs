@@ -22,10 +22,10 @@ pub(super) struct Flight<'r, T, E, F, Call> {
     pool: Pool<Call>,
     /// In completion order.
     unreported: VecDeque<Failed<'r, T, F>>,
-    /// Calls that are running, or have failed and are not done being reported.
-    occupied: usize,
     limit: NonZeroUsize,
     started: u64,
+    /// Calls that have freed their slot: they succeeded, or their failure has been dealt with.
+    retired: u64,
     returns: &'r Returns<T, F>,
 }
 
@@ -39,17 +39,17 @@ where
         returns: &'r Returns<T, F>,
     ) -> Self {
         let (pool, unreported) = (Pool::new(), VecDeque::new());
-        Self { engine, pool, unreported, occupied: 0, limit, started: 0, returns }
+        Self { engine, pool, unreported, limit, started: 0, retired: 0, returns }
     }
 
     #[inline]
     pub(super) fn has_room(&self) -> bool {
-        self.occupied < self.limit.get()
+        self.started - self.retired < self.limit.get() as u64
     }
 
     #[inline]
     pub(super) fn is_idle(&self) -> bool {
-        self.occupied == 0
+        self.started == self.retired
     }
 
     /// Starts `call` on `input`.
@@ -57,7 +57,6 @@ where
     pub(super) fn start(&mut self, input: T, call: impl FnOnce(Loan<'r, T, F>) -> Call) {
         let loan = self.returns.lend(input, self.started);
         self.started += 1;
-        self.occupied += 1;
         if let Some(ended) = self.pool.start(|| call(loan)) {
             self.finished(ended);
         }
@@ -87,7 +86,7 @@ where
         match ended {
             Ended::Delivered => {
                 self.engine.delivered(1);
-                self.occupied -= 1;
+                self.retired += 1;
             }
             Ended::Failed => self.failed(),
         }
@@ -111,7 +110,7 @@ where
     /// Frees the slot of a failed call, and drops its input.
     pub(super) fn release(&mut self, loan: Loan<'r, T, F>) {
         loan.close();
-        self.occupied -= 1;
+        self.retired += 1;
     }
 
     /// Splits the engine from the calls, which stay suspended.

@@ -26,7 +26,7 @@ impl<F: Future> Pool<F> {
         // With nothing to drop first, the future is built in place instead of being copied.
         assert!(slot.is_none());
         slot.set(Some(make()));
-        self.poll_slot(index)
+        poll_slot(slot.as_mut(), self.wakers.waker(index)).inspect(|_| self.vacant.push(index))
     }
 
     /// Makes every future's wake reach `parent`, and returns how many are woken now.
@@ -37,10 +37,11 @@ impl<F: Future> Pool<F> {
     }
 
     /// Polls one woken future, and returns its output if it finishes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn poll_woken(&mut self) -> Option<F::Output> {
         let index = self.wakers.pop_woken()?;
-        self.poll_slot(index)
+        let slot = self.slots[index].as_mut();
+        poll_slot(slot, self.wakers.waker(index)).inspect(|_| self.vacant.push(index))
     }
 
     /// Drops every future.
@@ -53,16 +54,15 @@ impl<F: Future> Pool<F> {
         self.slots.push(Box::pin(None));
         self.wakers.add()
     }
+}
 
-    #[inline(always)]
-    fn poll_slot(&mut self, index: usize) -> Option<F::Output> {
-        let slot = &mut self.slots[index];
-        // A late wake can name a slot that has since been vacated.
-        let future = slot.as_mut().as_pin_mut()?;
-        let mut cx = Context::from_waker(self.wakers.waker(index));
-        let Poll::Ready(output) = budget::fresh(|| future.poll(&mut cx)) else { return None };
-        slot.set(None);
-        self.vacant.push(index);
-        Some(output)
-    }
+/// Polls the future in `slot`, and empties the slot if it finishes.
+#[inline(always)]
+fn poll_slot<F: Future>(mut slot: Pin<&mut Option<F>>, waker: &Waker) -> Option<F::Output> {
+    // A late wake can name a slot that has since been vacated.
+    let future = slot.as_mut().as_pin_mut()?;
+    let poll = budget::fresh(|| future.poll(&mut Context::from_waker(waker)));
+    let Poll::Ready(output) = poll else { return None };
+    slot.set(None);
+    Some(output)
 }
