@@ -2,6 +2,7 @@
 
 pub(crate) mod branches;
 
+use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -72,6 +73,12 @@ impl<B: Branches> Join<B> {
     }
 }
 
+impl<B: Branches> fmt::Debug for Join<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Join").finish_non_exhaustive()
+    }
+}
+
 impl<B: Branches> Future for Join<B> {
     type Output = B::Outputs;
 
@@ -93,6 +100,12 @@ pin_project! {
         #[pin]
         list: B::List,
         policy: ErrorPolicy,
+    }
+}
+
+impl<B: Branches> fmt::Debug for JoinWithPolicy<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("JoinWithPolicy").field("policy", &self.policy).finish_non_exhaustive()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Awaiting whichever of several operations finishes first.
 
+use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
@@ -41,6 +42,12 @@ pin_project! {
     pub struct Race<A: Arms> {
         #[pin]
         running: Option<A::Running>,
+    }
+}
+
+impl<A: Arms> fmt::Debug for Race<A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Race").finish_non_exhaustive()
     }
 }
 

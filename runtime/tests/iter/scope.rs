@@ -127,3 +127,31 @@ fn a_panic_wins_and_shows_what_it_displaced() {
         "body\nthis panic displaced: Panic(\"exit\")"
     );
 }
+
+#[test]
+fn a_manager_that_borrows_goes_through_the_steps() {
+    struct Commit<'db>(&'db mut Vec<ScopeExit>);
+
+    impl AsyncContextManager for Commit<'_> {
+        type Entry<'a>
+            = ()
+        where
+            Self: 'a;
+        type Exit = ();
+
+        async fn enter(&mut self) {}
+
+        async fn exit(&mut self, exit: ScopeExit) {
+            self.0.push(exit);
+        }
+    }
+
+    run(async {
+        let mut exits = Vec::new();
+        let mut commit = Commit(&mut exits);
+        commit.enter().await;
+        let body = steps::catch_panic(async { Err::<Flow, _>("work") }).await;
+        assert_eq!(steps::leave(&mut commit, body, Flow::exit).await, Err(Work("work")));
+        assert_eq!(exits, [ScopeExit::Error]);
+    });
+}

@@ -81,7 +81,9 @@ where
             if let Some(failed) = flight.next_failure() {
                 return Poll::Ready(Turn::ReportCall(failed));
             }
-            let read = if self.early.is_some() && let Some(read) = self.early.take() {
+            let read = if self.early.is_some()
+                && let Some(read) = self.early.take()
+            {
                 read
             } else {
                 if reader.is_idle() {
