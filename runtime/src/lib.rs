@@ -25,6 +25,7 @@
 //! ```
 
 // The machinery.
+mod blocking;
 mod clock;
 mod executor;
 mod reactor;
@@ -41,6 +42,7 @@ pub mod iter;
 pub mod join;
 pub mod race;
 pub mod scope;
+pub mod structured;
 pub mod sync;
 pub mod task;
 pub mod time;

@@ -1,11 +1,15 @@
 //! The source of "now", and the timers that wait for it.
 
+#[cfg(feature = "testing")]
+mod inherited;
 mod timers;
 #[cfg(feature = "testing")]
 mod virtual_time;
 
 use std::time::Duration;
 
+#[cfg(feature = "testing")]
+pub(crate) use inherited::inherit;
 pub(crate) use timers::{Timer, Timers};
 #[cfg(feature = "testing")]
 pub(crate) use virtual_time::VirtualTime;
@@ -36,16 +40,21 @@ impl Clock {
     }
 }
 
-/// The time on the clock that this thread follows.
+/// The time on the clock that this thread follows: its runtime's, its blocking job's or the real one.
 #[inline]
 pub(crate) fn now() -> Tick {
     #[cfg(feature = "testing")]
-    if let Some(now) =
-        crate::executor::context::with(|scheduler| scheduler.map(|scheduler| scheduler.clock.now()))
+    if let Some(now) = crate::executor::context::with(|scheduler| Some(scheduler?.clock.now()))
+        .or_else(inherited::now)
     {
         return now;
     }
     real_now()
+}
+
+/// Whether this thread is running a test on the virtual clock.
+pub(crate) fn is_virtual() -> bool {
+    crate::executor::context::with(|scheduler| scheduler.is_some_and(|scheduler| !matches!(scheduler.clock, Clock::Real)))
 }
 
 #[inline]

@@ -19,6 +19,19 @@ pub(crate) trait Bell: Send + Sync {
 pub(super) enum Letter {
     Wake(TaskId),
     Spawn(SendTask),
+    #[cfg(feature = "testing")]
+    JobEnded,
+}
+
+/// A blocking job that a test's clock waits for. Dropping it tells the test that the job has ended.
+#[cfg(feature = "testing")]
+pub(crate) struct CountedJob(pub(super) super::registry::Address);
+
+#[cfg(feature = "testing")]
+impl Drop for CountedJob {
+    fn drop(&mut self) {
+        drop(self.0.inbox.send(self.0.serial, Letter::JobEnded));
+    }
 }
 
 #[derive(Default)]
@@ -64,13 +77,13 @@ impl Inbox {
         }
     }
 
-    /// Hands `task` to the runtime `reader`, or back if that is gone.
-    pub(super) fn spawn(&self, reader: u64, task: SendTask) -> Result<(), SendTask> {
+    /// Hands `letter` to the runtime `reader`, or back if that is gone.
+    pub(super) fn send(&self, reader: u64, letter: Letter) -> Result<(), Letter> {
         let state = self.state();
         if state.reader != Some(reader) {
-            return Err(task);
+            return Err(letter);
         }
-        self.post(state, Letter::Spawn(task));
+        self.post(state, letter);
         Ok(())
     }
 

@@ -5,6 +5,7 @@
 
 pub(crate) mod budget;
 mod children;
+pub(crate) mod cleanup;
 pub(crate) mod context;
 mod id;
 pub(crate) mod inbox;
@@ -21,10 +22,13 @@ mod wakeup;
 
 pub(crate) use children::Children;
 pub(crate) use id::TaskId;
+#[cfg(feature = "testing")]
+pub(crate) use inbox::CountedJob;
 pub use runtime::{Runtime, Spawner, block_on};
 #[cfg(feature = "testing")]
 pub(crate) use scheduler::Ran;
 pub(crate) use scheduler::Scheduler;
 pub(crate) use site::Site;
+pub(crate) use task::SendTask;
 pub use task::{JoinHandle, TaskJoinError};
 pub(crate) use wakeup::Wakeup;

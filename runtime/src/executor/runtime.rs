@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::inbox::Letter;
 use super::policy::{self, WithPolicy};
 use super::registry::Address;
 use super::task::SendTask;
@@ -107,7 +108,7 @@ impl Spawner {
         let policy = policy::current();
         let (task, handle) =
             SendTask::new(move || WithPolicy::new(policy, policy::scoped(policy, make)));
-        drop(self.address.inbox.spawn(self.address.serial, task));
+        drop(self.address.inbox.send(self.address.serial, Letter::Spawn(task)));
         handle
     }
 }

@@ -1,16 +1,17 @@
 //! The state of one runtime, and the loop that runs its tasks.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use super::children::ChildTable;
+use super::cleanup::{Owner, Owners};
 use super::inbox::Letter;
 use super::pacer::Pacer;
 use super::registry::{self, Address};
 use super::slots::Slots;
-use super::task::{self, JoinHandle, Pool, Task};
+use super::task::{self, Finished, JoinHandle, Pool, Task};
 use super::{TaskId, budget, context, policy};
 use crate::clock::{self, Clock, Tick, Timers};
 use crate::reactor::Reactor;
@@ -18,6 +19,9 @@ use crate::reactor::Reactor;
 /// No cell here is ever borrowed across the user's code.
 pub(crate) struct Scheduler {
     pub(super) slots: RefCell<Slots>,
+    /// The task that is being polled, or was last.
+    pub(super) running: Cell<TaskId>,
+    pub(super) owners: Owners,
     pub(super) pool: Pool,
     pub(super) address: Address,
     pub(super) children: OnceCell<Rc<ChildTable>>,
@@ -25,6 +29,8 @@ pub(crate) struct Scheduler {
     pub(crate) clock: Clock,
     pub(crate) timers: Timers,
     reactor: OnceCell<Rc<Reactor>>,
+    #[cfg(feature = "testing")]
+    blocking_jobs: Cell<usize>,
 }
 
 /// What became of one turn of the loop.
@@ -41,6 +47,8 @@ impl Scheduler {
         let (address, stamps) = registry::register();
         Self {
             slots: RefCell::new(Slots::new(stamps)),
+            running: Cell::new(TaskId::from_word(0)),
+            owners: Owners::default(),
             pool: Pool::new(),
             timers: Timers::new(address.serial),
             address,
@@ -48,6 +56,8 @@ impl Scheduler {
             pacer: Pacer::new(),
             clock,
             reactor: OnceCell::new(),
+            #[cfg(feature = "testing")]
+            blocking_jobs: Cell::new(0),
         }
     }
 
@@ -62,6 +72,7 @@ impl Scheduler {
 
         impl Drop for Root<'_> {
             fn drop(&mut self) {
+                self.0.owners.abandon(self.1);
                 self.0.slots.borrow_mut().remove(self.1);
             }
         }
@@ -73,17 +84,25 @@ impl Scheduler {
         );
         context::enter(self, || {
             let root = Root(self, self.slots.borrow_mut().insert(|_| None));
-            let waker = root.1.waker();
-            let mut future = pin!(future);
-            loop {
-                policy::scoped(policy::DEFAULT, || run_others(self));
-                budget::refill();
-                if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&waker))
-                {
-                    return output;
-                }
+            let output = self.drive(root.1, future, &mut run_others);
+            if let Some(owner) = self.owners.take(root.1) {
+                root.1.wake();
+                self.drive(root.1, owner.settle(), &mut run_others);
             }
+            output
         })
+    }
+
+    fn drive<F: Future>(&self, root: TaskId, future: F, run_others: &mut impl FnMut(&Self)) -> F::Output {
+        let mut future = pin!(future);
+        loop {
+            policy::scoped(policy::DEFAULT, || run_others(self));
+            self.running.set(root);
+            budget::refill();
+            if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&root.waker())) {
+                return output;
+            }
+        }
     }
 
     #[inline]
@@ -143,15 +162,41 @@ impl Scheduler {
 
     #[inline(always)]
     fn run(&self, id: TaskId, task: Task) -> Ran {
+        self.running.set(id);
         budget::refill();
         match task.poll(&mut Context::from_waker(&id.waker())) {
             Err(task) => self.slots.borrow_mut().put_back(id, task),
             Ok(finished) => {
                 self.slots.borrow_mut().remove(id);
-                finished.publish();
+                match self.owners.take(id) {
+                    None => finished.publish(),
+                    Some(owner) => self.publish_after_cleanup(owner, finished),
+                }
             }
         }
         Ran::Task
+    }
+
+    /// A task is not complete until the cleanup that it orphaned has run.
+    #[cold]
+    fn publish_after_cleanup(&self, owner: Owner, finished: Finished) {
+        self.spawn(async move {
+            owner.settle().await;
+            finished.publish();
+        });
+    }
+
+    /// How many of a test's blocking jobs are queued or running, as of the last mail read.
+    #[cfg(feature = "testing")]
+    #[expect(dead_code)]
+    pub(crate) fn blocking_jobs(&self) -> usize {
+        self.blocking_jobs.get()
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn count_job(&self) -> super::CountedJob {
+        self.blocking_jobs.update(|jobs| jobs + 1);
+        super::CountedJob(self.address.clone())
     }
 
     pub(crate) fn has_ready(&self) -> bool {
@@ -171,6 +216,8 @@ impl Scheduler {
         for letter in self.address.inbox.take() {
             match letter {
                 Letter::Wake(id) => id.wake(),
+                #[cfg(feature = "testing")]
+                Letter::JobEnded => self.blocking_jobs.update(|jobs| jobs - 1),
                 Letter::Spawn(task) => {
                     _ = self.slots.borrow_mut().insert(|id| Some(task.admit(id)))
                 }
@@ -239,6 +286,7 @@ impl Drop for Scheduler {
                 let Some(tasks) = self.slots.borrow_mut().take_all() else { break };
                 tasks.for_each(drop);
             }
+            self.owners.abandon_all();
         });
         registry::release(self.address.clone(), self.slots.get_mut().stamps);
     }

@@ -34,3 +34,23 @@ pub(crate) fn discard(mut payload: Payload) {
         payload = next;
     }
 }
+
+/// A `later` panic displaces a value, but not an earlier panic.
+pub(crate) fn unless_panicked<T>(
+    outcome: Result<T, Payload>,
+    later: Option<Payload>,
+) -> Result<T, Payload> {
+    match (outcome, later) {
+        (outcome, None) => outcome,
+        (Ok(_), Some(later)) => Err(later),
+        (Err(first), Some(later)) => {
+            discard(later);
+            Err(first)
+        }
+    }
+}
+
+/// The value, or else the panic goes on.
+pub(crate) fn resume<T>(outcome: Result<T, Payload>) -> T {
+    outcome.unwrap_or_else(|payload| std::panic::resume_unwind(payload))
+}

@@ -1,8 +1,10 @@
 //! Starting tasks, and waiting for them.
 
+mod blocking;
 mod spawn;
 mod yield_now;
 
+pub use blocking::spawn_blocking;
 pub use spawn::spawn;
 pub use yield_now::{YieldNow, yield_now};
 

@@ -232,12 +232,25 @@ impl SendTask {
 
     /// Gives the task its id, while its handle may be aborting it.
     pub(in crate::executor) fn admit(self, id: TaskId) -> Task {
-        self.0.header().control.fetch_or(id.word().get() & !ABORTED, Relaxed);
+        self.wake_on_abort(Some(id));
         self.0
     }
 
+    /// Names the task that an abort wakes. With none, an abort looks in the blocking pool.
+    pub(crate) fn wake_on_abort(&self, id: Option<TaskId>) {
+        let word = id.map_or(0, |id| id.word().get() & !ABORTED);
+        _ = self
+            .0
+            .header()
+            .control
+            .fetch_update(Relaxed, Relaxed, |control| Some(control & ABORTED | word));
+    }
+
+    pub(crate) fn is_aborted(&self) -> bool {
+        self.0.header().control.load(Relaxed) & ABORTED != 0
+    }
+
     /// Polls the task once on this thread, for a future that never waits.
-    #[expect(dead_code)]
     pub(crate) fn run_here(self) {
         drop(self.0.poll(&mut Context::from_waker(Waker::noop())));
     }
@@ -267,10 +280,13 @@ impl<T> Claim<T> {
         self.header().is_none_or(|header| header.joiner.load(Acquire) == PUBLISHED)
     }
 
-    /// Marks the task as aborted. The first time, returns the id to wake, if it has one yet.
-    pub(super) fn abort(&self) -> Option<TaskId> {
-        let control = self.header()?.control.fetch_or(ABORTED, Relaxed);
-        (control != 0 && control & ABORTED == 0).then(|| TaskId::from_word(control))
+    /// Marks the task as aborted, and the first time tells whoever holds it.
+    pub(super) fn abort(&self) {
+        match self.header().map_or(ABORTED, |header| header.control.fetch_or(ABORTED, Relaxed)) {
+            0 => crate::blocking::withdraw_aborted(),
+            control if control & ABORTED == 0 => TaskId::from_word(control).wake(),
+            _ => {}
+        }
     }
 
     #[inline]

@@ -38,10 +38,8 @@ impl<T> JoinHandle<T> {
     /// });
     /// ```
     pub fn abort(&self) {
-        if !self.is_finished()
-            && let Some(id) = self.claim.abort()
-        {
-            id.wake();
+        if !self.is_finished() {
+            self.claim.abort();
         }
     }
 

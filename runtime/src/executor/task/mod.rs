@@ -6,7 +6,7 @@ mod handle;
 mod pool;
 
 pub(crate) use cell::SendTask;
-pub(super) use cell::{Task, new};
+pub(super) use cell::{Finished, Task, new};
 pub use error::TaskJoinError;
 pub use handle::JoinHandle;
 pub(super) use pool::Pool;

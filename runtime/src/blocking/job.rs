@@ -1,0 +1,45 @@
+//! One piece of blocking work, with what it inherits from the task that spawned it.
+
+use std::future::ready;
+
+#[cfg(feature = "testing")]
+use crate::clock::{self, Clock};
+use crate::executor::{JoinHandle, Scheduler, SendTask, policy};
+
+/// Dropping a job that has not run cancels it.
+pub(super) struct Job {
+    pub(super) task: SendTask,
+    /// Dropped after the task, so that the test sees the result before its clock may move.
+    #[cfg(feature = "testing")]
+    _counted: Option<crate::executor::CountedJob>,
+}
+
+impl Job {
+    #[cfg_attr(not(feature = "testing"), expect(unused_variables))]
+    #[track_caller]
+    pub(super) fn new<T: Send + 'static>(
+        scheduler: &Scheduler,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> (Self, JoinHandle<T>) {
+        #[cfg(feature = "testing")]
+        let (time, _counted) = match &scheduler.clock {
+            Clock::Virtual(time) => (Some(time.clone()), Some(scheduler.count_job())),
+            Clock::Real => (None, None),
+        };
+        #[cfg(feature = "testing")]
+        let work = move || clock::inherit(time, work);
+
+        let policy = policy::current();
+        let (task, handle) = SendTask::new(move || ready(policy::scoped(policy, work)));
+        let job = Self {
+            task,
+            #[cfg(feature = "testing")]
+            _counted,
+        };
+        (job, handle)
+    }
+
+    pub(super) fn run(self) {
+        self.task.run_here();
+    }
+}

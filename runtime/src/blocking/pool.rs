@@ -1,0 +1,173 @@
+//! The queue of admitted jobs, and the workers that empty it.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use super::Job;
+use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
+
+const MAX_WORKERS: usize = 512;
+const MAX_QUEUED: usize = 1024;
+/// How long a worker with nothing to do stays.
+const KEEP_ALIVE: Duration = Duration::from_secs(10);
+
+static PLACES: LazyLock<Lock<Permits>> = LazyLock::new(|| Lock::new(Permits::new(MAX_QUEUED)));
+static POOL: Pool = Pool::new(start_thread);
+
+/// A place in the queue, given back on drop.
+pub(super) struct Place(());
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        PLACES.update(|places, wakes| places.release(1, wakes));
+    }
+}
+
+pub(super) fn try_admit() -> Option<Place> {
+    let taken = PLACES.lock().take(1, Turn::Arriving);
+    taken.then(|| Place(()))
+}
+
+pub(super) fn admit() -> Wait<'static, Admit> {
+    Wait::new(&PLACES, Admit)
+}
+
+pub(super) struct Admit;
+
+impl Operation for Admit {
+    type State = Permits;
+    type Output = Place;
+
+    const WAITS_FOR: &'static str = "a place in the blocking pool's queue";
+
+    fn queue(places: &mut Permits) -> &mut WaitQueue {
+        &mut places.waiters
+    }
+
+    fn attempt(&mut self, places: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<Place> {
+        places.take(1, turn).then(|| Place(()))
+    }
+
+    fn abandon(&mut self, places: &mut Permits, turn: Turn, wakes: &mut Wakes) {
+        places.abandon(1, turn, wakes);
+    }
+}
+
+pub(super) fn submit(job: Job, place: Place) {
+    POOL.submit(job, place);
+}
+
+/// Cancels a queued job whose handle has just aborted it, if there is one.
+pub(crate) fn withdraw_aborted() {
+    let _withdrawn = {
+        let queue = &mut POOL.state().queue;
+        queue
+            .iter()
+            .position(|(job, _)| job.task.is_aborted())
+            .and_then(|index| queue.remove(index))
+    };
+}
+
+fn start_thread(pool: &'static Pool) -> bool {
+    std::thread::Builder::new().name("chaski-blocking".to_owned()).spawn(|| pool.work()).is_ok()
+}
+
+struct Pool {
+    state: Mutex<State>,
+    has_work: Condvar,
+    start_worker: fn(&'static Self) -> bool,
+}
+
+struct State {
+    queue: VecDeque<(Job, Place)>,
+    workers: usize,
+    /// The workers that will look at the queue before they do anything else.
+    idle: usize,
+}
+
+impl Pool {
+    const fn new(start_worker: fn(&'static Self) -> bool) -> Self {
+        let state = State { queue: VecDeque::new(), workers: 0, idle: 0 };
+        Self { state: Mutex::new(state), has_work: Condvar::new(), start_worker }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Queues `job`, or cancels it if it is aborted or the system gives the pool no thread at all.
+    fn submit(&'static self, job: Job, place: Place) {
+        let mut state = self.state();
+        if state.idle <= state.queue.len()
+            && state.workers < MAX_WORKERS
+            && (self.start_worker)(self)
+        {
+            state.workers += 1;
+            state.idle += 1;
+        }
+        // Checked under the lock, so that an abort is seen either here or by `withdraw_aborted`.
+        if state.workers > 0 && !job.task.is_aborted() {
+            state.queue.push_back((job, place));
+            drop(state);
+            self.has_work.notify_one();
+        }
+    }
+
+    fn work(&self) {
+        let mut state = self.state();
+        loop {
+            let waited =
+                self.has_work.wait_timeout_while(state, KEEP_ALIVE, |state| state.queue.is_empty());
+            state = waited.unwrap_or_else(PoisonError::into_inner).0;
+            state.idle -= 1;
+            let Some((job, place)) = state.queue.pop_front() else { break };
+            drop((state, place));
+            job.run();
+            state = self.state();
+            state.idle += 1;
+        }
+        state.workers -= 1;
+    }
+}
+
+#[cfg(all(test, not(chaski_loom)))]
+mod tests {
+    use super::*;
+    use crate::executor::{JoinHandle, context};
+
+    fn submit_to<T: Send + 'static>(
+        pool: &'static Pool,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> JoinHandle<T> {
+        let (job, handle) = context::with(|scheduler| Job::new(scheduler.unwrap(), work));
+        pool.submit(job, try_admit().unwrap());
+        handle
+    }
+
+    #[test]
+    fn a_job_fails_if_the_system_refuses_the_first_thread() {
+        static REFUSED: Pool = Pool::new(|_| false);
+        assert!(
+            crate::block_on(async { submit_to(&REFUSED, || ()).await }).unwrap_err().is_cancelled()
+        );
+    }
+
+    #[test]
+    fn an_existing_worker_takes_a_job_if_the_system_refuses_another() {
+        static ONE_THREAD: Pool = Pool::new(|pool| {
+            static FIRST: std::sync::Once = std::sync::Once::new();
+            let mut started = false;
+            FIRST.call_once(|| started = start_thread(pool));
+            started
+        });
+        crate::block_on(async {
+            let (open, gate) = std::sync::mpsc::channel::<()>();
+            let busy =
+                submit_to(&ONE_THREAD, move || gate.recv().map(|()| std::thread::current().id()));
+            let queued = submit_to(&ONE_THREAD, || std::thread::current().id());
+            open.send(()).unwrap();
+            assert_eq!(busy.await.unwrap(), Ok(queued.await.unwrap()));
+        });
+    }
+}
