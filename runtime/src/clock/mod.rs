@@ -54,7 +54,9 @@ pub(crate) fn now() -> Tick {
 
 /// Whether this thread is running a test on the virtual clock.
 pub(crate) fn is_virtual() -> bool {
-    crate::executor::context::with(|scheduler| scheduler.is_some_and(|scheduler| !matches!(scheduler.clock, Clock::Real)))
+    crate::executor::context::with(|scheduler| {
+        scheduler.is_some_and(|scheduler| !matches!(scheduler.clock, Clock::Real))
+    })
 }
 
 #[inline]

@@ -93,13 +93,20 @@ impl Scheduler {
         })
     }
 
-    fn drive<F: Future>(&self, root: TaskId, future: F, run_others: &mut impl FnMut(&Self)) -> F::Output {
+    fn drive<F: Future>(
+        &self,
+        root: TaskId,
+        future: F,
+        run_others: &mut impl FnMut(&Self),
+    ) -> F::Output {
         let mut future = pin!(future);
         loop {
             policy::scoped(policy::DEFAULT, || run_others(self));
             self.running.set(root);
             budget::refill();
-            if let Poll::Ready(output) = future.as_mut().poll(&mut Context::from_waker(&root.waker())) {
+            if let Poll::Ready(output) =
+                future.as_mut().poll(&mut Context::from_waker(&root.waker()))
+            {
                 return output;
             }
         }

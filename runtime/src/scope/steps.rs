@@ -3,15 +3,12 @@
 //! Await the manager's `enter`, run the body under [`catch_panic`], and pass the result to
 //! [`leave`].
 
-use std::any::Any;
 use std::convert::Infallible;
 use std::fmt::{self, Debug};
-use std::future::poll_fn;
-use std::panic::{self, AssertUnwindSafe};
-use std::pin::pin;
-use std::task::Poll;
+use std::panic;
 
 use super::{AsyncContextManager, ExitError, ScopeExit, ScopeFailure, UnitResult};
+use crate::executor::unwind::{self, Payload};
 
 /// How a body that was made into an async block left it, with the values that it carries out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +38,7 @@ impl<S, R, B, C> Flow<S, R, B, C> {
 /// A panic that is held while a scope exits.
 #[must_use = "a caught panic has to be resumed"]
 pub struct Panic {
-    payload: Box<dyn Any + Send>,
+    payload: Payload,
     displaced: Vec<String>,
 }
 
@@ -70,8 +67,7 @@ impl Panic {
     }
 
     fn message(&self) -> Option<&str> {
-        let text = self.payload.downcast_ref::<String>().map(String::as_str);
-        text.or_else(|| self.payload.downcast_ref::<&str>().copied())
+        unwind::message(&self.payload)
     }
 }
 
@@ -91,13 +87,8 @@ impl Debug for Panic {
 ///
 /// As cancel safe as `body`.
 pub async fn catch_panic<F: Future>(body: F) -> Result<F::Output, Panic> {
-    let mut body = pin!(body);
     // The panic is resumed after the exit, which is told of it, so no broken state goes unnoticed.
-    poll_fn(|cx| match panic::catch_unwind(AssertUnwindSafe(|| body.as_mut().poll(cx))) {
-        Ok(poll) => poll.map(Ok),
-        Err(payload) => Poll::Ready(Err(Panic { payload, displaced: Vec::new() })),
-    })
-    .await
+    unwind::catch_future(body).await.map_err(|payload| Panic { payload, displaced: Vec::new() })
 }
 
 /// Awaits the exit of `manager` after a body that ended with `body`. `how` says which kind of exit

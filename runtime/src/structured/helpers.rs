@@ -59,12 +59,17 @@ pub fn race<A: Arms>(children: A) -> impl Future<Output = A::Output> {
 ///
 /// Dropping the future cancels the child, and passes its cleanup to the nearest owner.
 #[track_caller]
-pub fn timeout<F: IntoFuture>(duration: Duration, child: F) -> impl Future<Output = Result<F::Output, TimeoutError>> {
+pub fn timeout<F: IntoFuture>(
+    duration: Duration,
+    child: F,
+) -> impl Future<Output = Result<F::Output, TimeoutError>> {
     quiescent(crate::time::timeout(duration, child))
 }
 
 /// The results of children that share one error type.
-#[diagnostic::on_unimplemented(message = "the children of `all` must return `Result`s with one error type")]
+#[diagnostic::on_unimplemented(
+    message = "the children of `all` must return `Result`s with one error type"
+)]
 pub trait AllOrFirstError<E> {
     /// The tuple of their values.
     type Values;

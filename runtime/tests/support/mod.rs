@@ -56,7 +56,9 @@ impl<F: Future> Manual<F> {
     #[track_caller]
     pub fn finish(&mut self) -> F::Output {
         assert!(self.is_woken(), "the future was not woken");
-        let Poll::Ready(output) = self.poll() else { panic!("the future was woken, and still waits") };
+        let Poll::Ready(output) = self.poll() else {
+            panic!("the future was woken, and still waits")
+        };
         output
     }
 
@@ -130,13 +132,25 @@ impl Log {
 #[track_caller]
 pub fn panic_message<T>(run: impl FnOnce() -> T) -> String {
     let Err(payload) = catch_unwind(AssertUnwindSafe(run)) else { panic!("it did not panic") };
-    payload.downcast::<String>().map_or_else(|other| other.downcast::<&str>().unwrap().to_string(), |text| *text)
+    payload
+        .downcast::<String>()
+        .map_or_else(|other| other.downcast::<&str>().unwrap().to_string(), |text| *text)
 }
 
 /// Runs `test` on a thread with a small stack, and fails it if it hangs.
 pub fn with_time_limit<T: Send + 'static>(test: impl FnOnce() -> T + Send + 'static) -> T {
     let (done, wait) = std::sync::mpsc::channel::<()>();
-    let thread = std::thread::Builder::new().stack_size(256 << 10).spawn(move || (test(), drop(done)).0).unwrap();
-    assert_ne!(wait.recv_timeout(Duration::from_secs(120)), Err(std::sync::mpsc::RecvTimeoutError::Timeout), "it hangs");
+    let thread = std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(move || {
+            let _done = done;
+            test()
+        })
+        .unwrap();
+    assert_ne!(
+        wait.recv_timeout(Duration::from_secs(120)),
+        Err(std::sync::mpsc::RecvTimeoutError::Timeout),
+        "it hangs"
+    );
     thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))
 }

@@ -21,15 +21,23 @@ struct Driver<'a, 'env, E, Mode> {
 }
 
 /// Runs until the body ends or is cancelled, and then drops the children.
-pub(super) async fn drive<E, Mode, T>(scope: &Scope<'_, E, Mode>, body: impl Future<Output = T>) -> Run<T> {
-    let mut driver = Driver { scope, children: Slab::new(), wakers: Children::new(), waker_count: 0 };
+pub(super) async fn drive<E, Mode, T>(
+    scope: &Scope<'_, E, Mode>,
+    body: impl Future<Output = T>,
+) -> Run<T> {
+    let mut driver =
+        Driver { scope, children: Slab::new(), wakers: Children::new(), waker_count: 0 };
     driver.wake(BODY);
     let mut body = pin!(body);
     poll_fn(|cx| driver.poll(body.as_mut(), cx)).await
 }
 
 impl<E, Mode> Driver<'_, '_, E, Mode> {
-    fn poll<T>(&mut self, mut body: Pin<&mut impl Future<Output = T>>, cx: &mut Context<'_>) -> Poll<Run<T>> {
+    fn poll<T>(
+        &mut self,
+        mut body: Pin<&mut impl Future<Output = T>>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Run<T>> {
         ready!(budget::poll_available(cx));
         self.wakers.register(cx.waker());
         // Whatever is woken meanwhile wakes the task again, and waits for its next poll.

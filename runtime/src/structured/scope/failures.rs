@@ -46,7 +46,10 @@ impl<E> Ledger<E> {
     }
 
     pub(super) fn deliver(&self, Receipt(number): Receipt) -> E {
-        self.undelivered.borrow_mut().remove(&number).expect("a receipt is used once, before the scope ends")
+        self.undelivered
+            .borrow_mut()
+            .remove(&number)
+            .expect("a receipt is used once, before the scope ends")
     }
 
     /// The scope's outcome, given the body's.

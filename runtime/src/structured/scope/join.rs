@@ -16,7 +16,10 @@ struct Slot<T> {
 }
 
 #[track_caller]
-pub(super) fn pair<'scope, T, E>(ledger: &'scope Ledger<E>, stop: &'scope Cell<Stop>) -> (Finish<T>, Join<'scope, T, E>) {
+pub(super) fn pair<'scope, T, E>(
+    ledger: &'scope Ledger<E>,
+    stop: &'scope Cell<Stop>,
+) -> (Finish<T>, Join<'scope, T, E>) {
     let slot = Rc::new(Slot { result: Cell::new(None), body: Cell::new(None) });
     (Finish(Rc::clone(&slot)), Join { slot, ledger, stop, site: Site::caller() })
 }

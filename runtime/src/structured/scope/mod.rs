@@ -95,13 +95,18 @@ impl<'env, E: 'env> Scope<'env, E, Local> {
     ///
     /// Dropping the future cancels the body and every child, and passes their cleanup to the
     /// nearest owner. Failures that the scope was keeping are dropped.
-    pub async fn local<R>(body: impl AsyncFnOnce(&Self) -> Result<R, E>) -> Result<Run<R>, Failures<E>> {
+    pub async fn local<R>(
+        body: impl AsyncFnOnce(&Self) -> Result<R, E>,
+    ) -> Result<Run<R>, Failures<E>> {
         Self::run(body).await
     }
 
     /// Adds a child, under the validation policy that is active now. It is first polled when the
     /// body next waits.
-    pub fn start<T: 'env>(&self, child: impl Future<Output = Result<T, E>> + 'env) -> Join<'_, T, E> {
+    pub fn start<T: 'env>(
+        &self,
+        child: impl Future<Output = Result<T, E>> + 'env,
+    ) -> Join<'_, T, E> {
         let child = WithPolicy::new(policy::current(), child);
         self.add(async { Some(child.await) })
     }
@@ -126,7 +131,9 @@ impl<E: Send + 'static> Scope<'static, E, Parallel> {
     /// # Cancel safety
     ///
     /// As for [`local`](Scope::local). A child on a worker stops at its next `.await`.
-    pub async fn parallel<R>(body: impl AsyncFnOnce(&Self) -> Result<R, E>) -> Result<Run<R>, Failures<E>> {
+    pub async fn parallel<R>(
+        body: impl AsyncFnOnce(&Self) -> Result<R, E>,
+    ) -> Result<Run<R>, Failures<E>> {
         Self::run(body).await
     }
 
@@ -146,7 +153,9 @@ impl<E: Send + 'static> Scope<'static, E, Parallel> {
             return self.add(std::future::pending());
         }
         let ledger = Rc::clone(&self.ledger);
-        self.add(Started::new(workers::spawn(make), move |late| _ = late.map_err(|error| ledger.record(error))))
+        self.add(Started::new(workers::spawn(make), move |late| {
+            _ = late.map_err(|error| ledger.record(error))
+        }))
     }
 }
 
@@ -169,12 +178,16 @@ impl<'env, E: 'env, Mode> Scope<'env, E, Mode> {
     }
 
     /// `child` yields `None` if it was cancelled from outside the scope.
-    fn add<T: 'env>(&self, child: impl Future<Output = Option<Result<T, E>>> + 'env) -> Join<'_, T, E> {
+    fn add<T: 'env>(
+        &self,
+        child: impl Future<Output = Option<Result<T, E>>> + 'env,
+    ) -> Join<'_, T, E> {
         let (finish, join) = join::pair(&self.ledger, &self.stop);
         let ledger = Rc::clone(&self.ledger);
         self.starting.borrow_mut().push_back(Box::pin(async move {
             // A failure is recorded before the wait for quiescence, which may be cancelled.
-            let recorded = async { child.await.map(|result| result.map_err(|error| ledger.record(error))) };
+            let recorded =
+                async { child.await.map(|result| result.map_err(|error| ledger.record(error))) };
             if let Some(result) = quiescent(recorded).await {
                 finish.with(result);
             }

@@ -1,8 +1,6 @@
 //! The threads of parallel scopes: one runtime for each core, started on first use.
 
-use std::future::{pending, poll_fn};
-use std::pin::pin;
-use std::task::Poll;
+use std::future::pending;
 use std::sync::{Arc, LazyLock, mpsc};
 use std::thread;
 
@@ -35,15 +33,14 @@ impl Worker {
 }
 
 #[track_caller]
-pub(super) fn spawn<F>(make: impl FnOnce() -> F + Send + 'static) -> JoinHandle<Result<F::Output, Payload>>
+pub(super) fn spawn<F>(
+    make: impl FnOnce() -> F + Send + 'static,
+) -> JoinHandle<Result<F::Output, Payload>>
 where
     F: Future<Output: Send> + 'static,
 {
     // The task waits for the child's orphans, so an abort meanwhile cannot displace its result.
-    let child = async move || {
-        let mut future = pin!(async { make().await });
-        poll_fn(|cx| unwind::catch(|| future.as_mut().poll(cx)).map_or_else(|panic| Poll::Ready(Err(panic)), |poll| poll.map(Ok))).await
-    };
+    let child = || unwind::catch_future(async { make().await });
     if crate::clock::is_virtual() {
         return crate::task::spawn(child());
     }

@@ -1,0 +1,70 @@
+//! Allocation counts on the hot paths, and memory after a burst.
+
+use std::time::Duration;
+
+use chaski::Runtime;
+use chaski::channel::{channel, unbounded_channel};
+use chaski::sync::Mutex;
+use chaski::task::{spawn, yield_now};
+use chaski::time::{sleep, timeout};
+
+use crate::support::heap::{allocations, live_bytes};
+
+/// The allocations of a thousand rounds of `step`, once it is warm.
+fn steady_allocations(mut step: impl AsyncFnMut()) -> usize {
+    Runtime::new().block_on(async {
+        let mut before = 0;
+        for round in 0..1010 {
+            if round == 10 {
+                before = allocations();
+            }
+            step().await;
+        }
+        allocations() - before
+    })
+}
+
+#[test]
+fn yielding_spawning_and_arming_a_timeout_allocate_nothing_once_warm() {
+    assert_eq!(steady_allocations(async || yield_now().await), 0);
+    assert_eq!(steady_allocations(async || spawn(async {}).await.unwrap()), 0);
+    assert_eq!(
+        steady_allocations(async || timeout(Duration::from_secs(600), yield_now()).await.unwrap()),
+        0
+    );
+}
+
+#[test]
+fn waiting_on_a_channel_or_a_lock_allocates_nothing_once_warm() {
+    let ((sender, receiver), mutex) = (channel(1), Mutex::new(()));
+    assert_eq!(steady_allocations(async || _ = futures::join!(receiver.recv(), sender.send(1))), 0);
+    let hold = async || {
+        let _held = mutex.lock().await;
+        yield_now().await
+    };
+    assert_eq!(steady_allocations(async || _ = futures::join!(hold(), hold(), hold())), 0);
+}
+
+#[test]
+fn a_drained_burst_of_messages_gives_its_memory_back() {
+    let (sender, receiver) = unbounded_channel();
+    let before = live_bytes();
+    (0..1_000_000_u64).for_each(|n| sender.try_send(n).unwrap());
+    assert_eq!(std::iter::from_fn(|| receiver.try_recv()).count(), 1_000_000);
+    assert!(live_bytes() - before < 100_000);
+}
+
+#[test]
+fn a_dropped_runtime_leaks_nothing() {
+    let work = || {
+        Runtime::new().block_on(async {
+            let _stuck: Vec<_> = (0..1000).map(|_| spawn(sleep(Duration::MAX))).collect();
+            futures::future::join_all((0..1000).map(|n| spawn(async move { vec![n] }))).await;
+        });
+    };
+    work();
+    let before = live_bytes();
+    work();
+    // The process keeps an inbox for each runtime that has existed at once.
+    assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
+}

@@ -1,0 +1,102 @@
+use std::future::poll_fn;
+use std::pin::pin;
+use std::time::Duration;
+
+use chaski::task::{spawn, yield_now};
+use chaski::time::{Instant, sleep, timeout};
+use chaski::{Runtime, block_on};
+
+use crate::support::{Manual, ms, with_time_limit};
+
+#[test]
+fn short_sleeps_are_never_early_and_are_polled_at_most_twice() {
+    with_time_limit(|| {
+        block_on(async {
+            for micros in (1..2000).step_by(37) {
+                let (start, span, mut polls) =
+                    (std::time::Instant::now(), Duration::from_micros(micros), 0);
+                let mut timer = pin!(sleep(span));
+                poll_fn(|cx| {
+                    polls += 1;
+                    timer.as_mut().poll(cx)
+                })
+                .await;
+                assert!(
+                    start.elapsed() >= span && polls <= 2,
+                    "{span:?}: {:?}, {polls} polls",
+                    start.elapsed()
+                );
+            }
+        });
+    });
+}
+
+#[test]
+fn a_cancelled_timer_neither_hides_nor_hastens_a_later_one() {
+    with_time_limit(|| {
+        block_on(async {
+            let start = Instant::now();
+            timeout(ms(20), sleep(ms(1))).await.unwrap();
+            let (reply, answer) = chaski::channel::oneshot();
+            std::thread::spawn(move || reply.send(()));
+            _ = timeout(ms(10), answer).await;
+            sleep(ms(30)).await;
+            assert!(start.elapsed() >= ms(31));
+        });
+    });
+}
+
+#[test]
+fn a_timer_fires_while_another_task_spins() {
+    with_time_limit(|| {
+        block_on(async {
+            let sleeper = spawn(sleep(ms(2)));
+            while !sleeper.is_finished() {
+                yield_now().await;
+            }
+        });
+    });
+}
+
+#[test]
+fn a_timeout_fires_at_the_next_yield_of_a_slow_loop() {
+    let mut steps = 0;
+    let slow = async {
+        loop {
+            steps += 1;
+            std::thread::sleep(ms(5));
+            yield_now().await;
+        }
+    };
+    assert!(Runtime::new().block_on(timeout(ms(12), slow)).is_err());
+    assert!(steps <= 4, "{steps} steps");
+}
+
+#[test]
+fn a_timer_that_moves_to_another_runtime_keeps_its_deadline() {
+    with_time_limit(|| {
+        for keep_first in [false, true] {
+            let (start, first, mut timer) = (Instant::now(), Runtime::new(), sleep(ms(20)));
+            first.block_on(async { _ = Manual::new(&mut timer).poll() });
+            let _first = keep_first.then_some(first);
+            Runtime::new().block_on(timer);
+            assert!(start.elapsed() >= ms(20));
+        }
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_idle_runtime_sleeps_in_the_kernel_instead_of_polling() {
+    fn counters() -> (u64, u64) {
+        let stats = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+        let fields: Vec<u64> =
+            stats.split_whitespace().map(|field| field.parse().unwrap()).collect();
+        (fields[0], fields[2])
+    }
+    block_on(sleep(ms(1)));
+    let (cpu_nanos, timeslices) = counters();
+    block_on(sleep(ms(300)));
+    let (used, woke) = (counters().0 - cpu_nanos, counters().1 - timeslices);
+    assert!(used < 100_000_000 && woke < 50, "{used} ns of CPU in {woke} slices");
+}
