@@ -1,3 +1,3 @@
-//! Channels: bounded and unbounded queues, and a channel for one value.
+//! Channels: bounded and unbounded queues, one value, the latest value, and a broadcast.
 
 pub use crate::primitives::channel::*;

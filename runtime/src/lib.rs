@@ -40,6 +40,7 @@ pub mod cancel;
 pub mod channel;
 pub mod iter;
 pub mod join;
+pub mod prelude;
 pub mod race;
 pub mod scope;
 pub mod structured;

@@ -30,6 +30,10 @@ pub(crate) trait Operation {
         wakes: &mut Wakes,
     ) -> Option<Self::Output>;
 
+    /// The attempt failed, and the future is about to join the queue.
+    #[inline]
+    fn enqueue(&mut self, _state: &mut Self::State) {}
+
     /// The future was dropped after it had queued. If it was chosen, pass the grant on.
     fn abandon(&mut self, _state: &mut Self::State, _turn: Turn, _wakes: &mut Wakes) {}
 }
@@ -102,6 +106,7 @@ impl Waiter {
             return Step::Done(output);
         }
         let Some(wakeup) = wakeup.take() else { return Step::NeedsWaker };
+        operation.enqueue(state);
         self.ticket = Some(O::queue(state).push(wakeup, operation.wants(), turn));
         Step::Queued
     }

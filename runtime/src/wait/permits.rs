@@ -14,6 +14,12 @@ impl Permits {
         Self { available, waiters: WaitQueue::default() }
     }
 
+    /// How many permits are neither held nor promised to a waiter.
+    #[inline]
+    pub(crate) fn available(&self) -> usize {
+        self.available
+    }
+
     /// Whether the caller now has `count` permits. A chosen waiter was given them already.
     #[inline]
     pub(crate) fn take(&mut self, count: u32, turn: Turn) -> bool {

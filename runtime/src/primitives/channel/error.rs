@@ -42,3 +42,24 @@ impl fmt::Display for RecvError {
 }
 
 impl std::error::Error for RecvError {}
+
+/// Why a broadcast subscriber got no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BroadcastRecvError {
+    /// It fell behind and missed exactly this many values. The next one is the oldest still held.
+    Lagged(usize),
+    /// Every sender is gone, and it has received all that they sent.
+    Closed,
+}
+
+impl fmt::Display for BroadcastRecvError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lagged(1) => f.write_str("receiver lagged: missed 1 message"),
+            Self::Lagged(missed) => write!(f, "receiver lagged: missed {missed} messages"),
+            Self::Closed => RecvError.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for BroadcastRecvError {}

@@ -9,20 +9,57 @@ use std::task::{Context, Poll};
 
 use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 
-/// A writer holds every permit.
+/// A writer holds every permit, and a reader one.
 const ALL: u32 = u32::MAX;
 
-pub(super) struct Guarded<T> {
-    permits: Lock<Permits>,
-    value: UnsafeCell<T>,
+/// One way to hold a lock.
+pub(super) trait Mode {
+    /// The way to hold the same lock alone, which tells a mutex from a read-write lock.
+    type Writer;
+    const PERMITS: u32;
+    const WAITS_FOR: &'static str;
 }
 
-// SAFETY: one `Exclusive` at a time reaches the value, so it is only ever sent, never shared.
-unsafe impl<T: Send> Sync for Guarded<T> {}
+/// Holding a mutex.
+pub(super) struct Alone;
+/// Holding a read-write lock alone.
+pub(super) struct Write;
+/// Holding a read-write lock beside other readers.
+pub(super) struct Read;
 
-impl<T> Guarded<T> {
+impl Mode for Alone {
+    type Writer = Self;
+    const PERMITS: u32 = ALL;
+    const WAITS_FOR: &'static str = "a mutex";
+}
+
+impl Mode for Write {
+    type Writer = Self;
+    const PERMITS: u32 = ALL;
+    const WAITS_FOR: &'static str = "a write lock";
+}
+
+impl Mode for Read {
+    type Writer = Write;
+    const PERMITS: u32 = 1;
+    const WAITS_FOR: &'static str = "a read lock";
+}
+
+pub(super) struct Guarded<T, Writer> {
+    permits: Lock<Permits>,
+    value: UnsafeCell<T>,
+    writer: PhantomData<Writer>,
+}
+
+// SAFETY: one `Access` at a time reaches the value, so it is only ever sent, never shared.
+unsafe impl<T: Send> Sync for Guarded<T, Alone> {}
+// SAFETY: a writer has the value alone, and readers share it, which `T: Sync` allows.
+unsafe impl<T: Send + Sync> Sync for Guarded<T, Write> {}
+
+impl<T, Writer> Guarded<T, Writer> {
     pub(super) fn new(value: T) -> Self {
-        Self { permits: Lock::new(Permits::new(ALL as usize)), value: UnsafeCell::new(value) }
+        let permits = Lock::new(Permits::new(ALL as usize));
+        Self { permits, value: UnsafeCell::new(value), writer: PhantomData }
     }
 
     pub(super) fn into_inner(self) -> T {
@@ -30,91 +67,95 @@ impl<T> Guarded<T> {
     }
 }
 
-/// A way to hold a [`Guarded`] that always leads to the same one.
-pub(super) trait Handle<T>: Deref<Target = Guarded<T>> {}
-impl<T> Handle<T> for &Guarded<T> {}
-impl<T> Handle<T> for Arc<Guarded<T>> {}
+/// A way to point to a [`Guarded`] that always leads to the same one.
+pub(super) trait Handle<T, Writer>: Deref<Target = Guarded<T, Writer>> {}
+impl<T, Writer> Handle<T, Writer> for &Guarded<T, Writer> {}
+impl<T, Writer> Handle<T, Writer> for Arc<Guarded<T, Writer>> {}
 
-/// Every permit of a [`Guarded`], given back on drop.
-pub(super) struct Exclusive<T, H: Handle<T>> {
+/// The permits that `M` needs, given back on drop.
+pub(super) struct Access<T, M: Mode, H: Handle<T, M::Writer>> {
     guarded: H,
     /// It hands out `&T`, so it is `Sync` only if `T` is.
-    access: PhantomData<T>,
+    access: PhantomData<(T, M)>,
 }
 
-impl<'a, T> Exclusive<T, &'a Guarded<T>> {
+pub(super) type Borrowed<'a, T, M> = Access<T, M, &'a Guarded<T, <M as Mode>::Writer>>;
+pub(super) type Owned<T, M> = Access<T, M, Arc<Guarded<T, <M as Mode>::Writer>>>;
+
+impl<'a, T, M: Mode> Borrowed<'a, T, M> {
     #[inline]
-    pub(super) fn try_new(guarded: &'a Guarded<T>) -> Option<Self> {
-        let taken = guarded.permits.lock().take(ALL, Turn::Arriving);
+    pub(super) fn try_new(guarded: &'a Guarded<T, M::Writer>) -> Option<Self> {
+        let taken = guarded.permits.lock().take(M::PERMITS, Turn::Arriving);
         taken.then(|| Self { guarded, access: PhantomData })
     }
 
     /// The same permits, held through `owner`.
     #[inline]
-    pub(super) fn into_owned(self, owner: &Arc<Guarded<T>>) -> Exclusive<T, Arc<Guarded<T>>> {
+    pub(super) fn into_owned(self, owner: &Arc<Guarded<T, M::Writer>>) -> Owned<T, M> {
         assert!(std::ptr::eq(self.guarded, &**owner));
         std::mem::forget(self);
-        Exclusive { guarded: Arc::clone(owner), access: PhantomData }
+        Access { guarded: Arc::clone(owner), access: PhantomData }
     }
 }
 
-impl<T, H: Handle<T>> Deref for Exclusive<T, H> {
+impl<T, M: Mode, H: Handle<T, M::Writer>> Deref for Access<T, M, H> {
     type Target = T;
 
     #[inline]
     fn deref(&self) -> &T {
-        // SAFETY: this holds every permit, so nothing else reaches the value.
+        // SAFETY: this holds a permit, so nobody else holds them all.
         unsafe { &*self.guarded.value.get() }
     }
 }
 
-impl<T, H: Handle<T>> DerefMut for Exclusive<T, H> {
+impl<T, M: Mode<Writer = M>, H: Handle<T, M>> DerefMut for Access<T, M, H> {
     #[inline]
     fn deref_mut(&mut self) -> &mut T {
-        // SAFETY: as in `deref`, and `self` is borrowed exclusively.
+        const { assert!(M::PERMITS == ALL) };
+        // SAFETY: this holds every permit, and `self` is borrowed exclusively.
         unsafe { &mut *self.guarded.value.get() }
     }
 }
 
-impl<T, H: Handle<T>> Drop for Exclusive<T, H> {
+impl<T, M: Mode, H: Handle<T, M::Writer>> Drop for Access<T, M, H> {
     #[inline]
     fn drop(&mut self) {
-        self.guarded.permits.update(|permits, wakes| permits.release(ALL as usize, wakes));
+        self.guarded.permits.update(|permits, wakes| permits.release(M::PERMITS as usize, wakes));
     }
 }
 
-/// The wait for an [`Exclusive`].
-pub(super) struct Acquire<'a, T> {
-    guarded: &'a Guarded<T>,
-    permits: Wait<'a, TakeAll>,
+/// The wait for an [`Access`].
+pub(super) struct Acquire<'a, T, M: Mode> {
+    guarded: &'a Guarded<T, M::Writer>,
+    permits: Wait<'a, Take<M>>,
 }
 
-impl<'a, T> Acquire<'a, T> {
+impl<'a, T, M: Mode> Acquire<'a, T, M> {
     #[inline]
     #[track_caller]
-    pub(super) fn new(guarded: &'a Guarded<T>) -> Self {
-        Self { guarded, permits: Wait::new(&guarded.permits, TakeAll) }
+    pub(super) fn new(guarded: &'a Guarded<T, M::Writer>) -> Self {
+        Self { guarded, permits: Wait::new(&guarded.permits, Take(PhantomData)) }
     }
 
     #[inline]
-    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Exclusive<T, &'a Guarded<T>>> {
-        self.permits.poll(cx).map(|()| Exclusive { guarded: self.guarded, access: PhantomData })
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Borrowed<'a, T, M>> {
+        self.permits.poll(cx).map(|()| Access { guarded: self.guarded, access: PhantomData })
     }
 }
 
-impl<T> std::fmt::Debug for Acquire<'_, T> {
+impl<T, M: Mode> std::fmt::Debug for Acquire<'_, T, M> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.permits.fmt(f)
     }
 }
 
-struct TakeAll;
+struct Take<M>(PhantomData<M>);
 
-impl Operation for TakeAll {
+impl<M: Mode> Operation for Take<M> {
     type State = Permits;
     type Output = ();
 
-    const WAITS_FOR: &'static str = "a mutex";
+    const WAITS_FOR: &'static str = M::WAITS_FOR;
 
     #[inline]
     fn queue(permits: &mut Permits) -> &mut WaitQueue {
@@ -123,15 +164,15 @@ impl Operation for TakeAll {
 
     #[inline]
     fn wants(&self) -> u32 {
-        ALL
+        M::PERMITS
     }
 
     #[inline]
     fn attempt(&mut self, permits: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<()> {
-        permits.take(ALL, turn).then_some(())
+        permits.take(M::PERMITS, turn).then_some(())
     }
 
     fn abandon(&mut self, permits: &mut Permits, turn: Turn, wakes: &mut Wakes) {
-        permits.abandon(ALL, turn, wakes);
+        permits.abandon(M::PERMITS, turn, wakes);
     }
 }

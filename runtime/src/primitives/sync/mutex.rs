@@ -1,12 +1,12 @@
 //! A lock that can be held across an `.await`.
 
 use std::fmt;
-use std::ops::{Deref, DerefMut};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use super::guarded::{Acquire, Exclusive, Guarded};
+use super::guard_types::guard_types;
+use super::guarded::{Acquire, Alone, Borrowed, Guarded, Owned};
 
 /// A fair lock: waiters get it first in, first out. Clones share the lock and its value.
 ///
@@ -23,7 +23,7 @@ use super::guarded::{Acquire, Exclusive, Guarded};
 /// });
 /// ```
 pub struct Mutex<T> {
-    guarded: Arc<Guarded<T>>,
+    guarded: Arc<Guarded<T, Alone>>,
 }
 
 impl<T> Mutex<T> {
@@ -51,20 +51,19 @@ impl<T> Mutex<T> {
     #[inline]
     #[track_caller]
     pub fn lock_owned(&self) -> LockingOwned<'_, T> {
-        LockingOwned { acquire: Acquire::new(&self.guarded), mutex: self }
+        LockingOwned(Acquire::new(&self.guarded), self)
     }
 
     /// Takes the lock if it is free and nobody waits for it.
     #[inline]
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
-        Exclusive::try_new(&self.guarded).map(MutexGuard)
+        Borrowed::try_new(&self.guarded).map(MutexGuard)
     }
 
     /// Like [`try_lock`](Self::try_lock), with a guard that does not borrow this handle.
     #[inline]
     pub fn try_lock_owned(&self) -> Option<OwnedMutexGuard<T>> {
-        Exclusive::try_new(&self.guarded)
-            .map(|access| OwnedMutexGuard(access.into_owned(&self.guarded)))
+        self.try_lock().map(|guard| OwnedMutexGuard(guard.0.into_owned(&self.guarded)))
     }
 
     /// The value, unless another handle or an owned guard is left.
@@ -91,69 +90,8 @@ impl<T> fmt::Debug for Mutex<T> {
     }
 }
 
-/// The future of [`Mutex::lock`].
-#[derive(Debug)]
-#[must_use = "futures do nothing unless awaited"]
-pub struct Locking<'a, T>(Acquire<'a, T>);
-
-impl<'a, T> Future for Locking<'a, T> {
-    type Output = MutexGuard<'a, T>;
-
-    #[inline]
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.0.poll(cx).map(MutexGuard)
-    }
+guard_types! {
+    Mutex as Alone, DerefMut:
+    lock -> Locking -> MutexGuard,
+    lock_owned -> LockingOwned -> OwnedMutexGuard
 }
-
-/// The future of [`Mutex::lock_owned`].
-#[derive(Debug)]
-#[must_use = "futures do nothing unless awaited"]
-pub struct LockingOwned<'a, T> {
-    acquire: Acquire<'a, T>,
-    mutex: &'a Mutex<T>,
-}
-
-impl<T> Future for LockingOwned<'_, T> {
-    type Output = OwnedMutexGuard<T>;
-
-    #[inline]
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.acquire.poll(cx).map(|access| OwnedMutexGuard(access.into_owned(&self.mutex.guarded)))
-    }
-}
-
-/// Holds a [`Mutex`] until it is dropped.
-#[must_use = "dropping the guard releases the lock"]
-pub struct MutexGuard<'a, T>(Exclusive<T, &'a Guarded<T>>);
-
-/// Holds a [`Mutex`], and keeps it alive, until it is dropped.
-#[must_use = "dropping the guard releases the lock"]
-pub struct OwnedMutexGuard<T>(Exclusive<T, Arc<Guarded<T>>>);
-
-macro_rules! guards {
-    ($($guard:ty),*) => {$(
-        impl<T> Deref for $guard {
-            type Target = T;
-
-            #[inline]
-            fn deref(&self) -> &T {
-                &self.0
-            }
-        }
-
-        impl<T> DerefMut for $guard {
-            #[inline]
-            fn deref_mut(&mut self) -> &mut T {
-                &mut self.0
-            }
-        }
-
-        impl<T: fmt::Debug> fmt::Debug for $guard {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                T::fmt(self, f)
-            }
-        }
-    )*};
-}
-
-guards!(MutexGuard<'_, T>, OwnedMutexGuard<T>);

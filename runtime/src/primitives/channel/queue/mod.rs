@@ -41,7 +41,7 @@ pub fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
         receivers: 1,
         closed: false,
     }));
-    (Sender { shared: Arc::clone(&shared) }, Receiver { shared })
+    (Sender { shared: Arc::clone(&shared) }, Receiver::new(shared))
 }
 
 /// Makes a channel that never makes a sender wait.
@@ -65,7 +65,18 @@ impl<T> State<T> {
     #[inline(always)]
     fn push(&mut self, value: T, wakes: &mut Wakes) {
         self.buffer.push_back(value);
-        self.waiting_receivers.choose_first(wakes);
+        self.wake_receiver(wakes);
+    }
+
+    /// Wakes the first `recv` in the queue, and the streams ahead of it, which may never be polled.
+    #[inline(always)]
+    fn wake_receiver(&mut self, wakes: &mut Wakes) {
+        while let Some(wants) = self.waiting_receivers.first_wants() {
+            self.waiting_receivers.choose_first(wakes);
+            if wants > 0 {
+                break;
+            }
+        }
     }
 
     #[inline(always)]

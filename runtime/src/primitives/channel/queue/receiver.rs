@@ -6,17 +6,26 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use futures_core::Stream;
+
 use super::State;
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Waiter, Wakes};
 
 /// Takes values from a channel. Clones share one queue, so each value goes to one of them.
 ///
 /// Dropping the last clone closes the channel and drops the values in it.
 pub struct Receiver<T> {
-    pub(super) shared: Arc<Lock<State<T>>>,
+    shared: Arc<Lock<State<T>>>,
+    /// Its place in the queue while it is polled as a [`Stream`].
+    stream: Waiter,
 }
 
 impl<T> Receiver<T> {
+    #[track_caller]
+    pub(super) fn new(shared: Arc<Lock<State<T>>>) -> Self {
+        Self { shared, stream: Waiter::new() }
+    }
+
     /// Waits for the next value. `None` means that the channel is closed and empty.
     ///
     /// # Cancel safety
@@ -39,6 +48,14 @@ impl<T> Receiver<T> {
         self.shared.update(State::close);
     }
 
+    /// Closes the channel unless a receiver is waiting, and says whether it did.
+    #[cfg(feature = "incan")]
+    pub(crate) fn close_if_idle(&self) -> bool {
+        self.shared.update(|state, wakes| {
+            state.waiting_receivers.is_empty().then(|| state.close(wakes)).is_some()
+        })
+    }
+
     /// Whether the channel was closed, or has no sender left. It may still hold values.
     pub fn is_closed(&self) -> bool {
         self.shared.lock().closed
@@ -55,15 +72,29 @@ impl<T> Receiver<T> {
     }
 }
 
+/// Yields values until the channel is closed and empty. A stream that is no longer polled keeps
+/// nothing from the other receivers.
+impl<T> Stream for Receiver<T> {
+    type Item = T;
+
+    #[inline]
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<T>> {
+        let Self { shared, stream } = self.get_mut();
+        stream.poll(shared, &mut Take::<T, AS_STREAM>(PhantomData), cx)
+    }
+}
+
 impl<T> Clone for Receiver<T> {
+    #[track_caller]
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
-        Self { shared: Arc::clone(&self.shared) }
+        Self::new(Arc::clone(&self.shared))
     }
 }
 
 impl<T> Drop for Receiver<T> {
     fn drop(&mut self) {
+        self.stream.cancel(&self.shared, &mut Take::<T, AS_STREAM>(PhantomData));
         let _unread = self.shared.update(|state, wakes| {
             state.receivers -= 1;
             (state.receivers == 0).then(|| {
@@ -96,9 +127,12 @@ impl<T> Future for Recv<'_, T> {
     }
 }
 
-struct Take<T>(PhantomData<fn() -> T>);
+/// A stream is not told when its caller stops waiting, so it asks for no value to be set aside.
+const AS_STREAM: u32 = 0;
 
-impl<T> Operation for Take<T> {
+struct Take<T, const WANTS: u32 = 1>(PhantomData<fn() -> T>);
+
+impl<T, const WANTS: u32> Operation for Take<T, WANTS> {
     type State = State<T>;
     type Output = Option<T>;
 
@@ -110,6 +144,11 @@ impl<T> Operation for Take<T> {
     }
 
     #[inline(always)]
+    fn wants(&self) -> u32 {
+        WANTS
+    }
+
+    #[inline(always)]
     fn attempt(&mut self, state: &mut State<T>, _: Turn, wakes: &mut Wakes) -> Option<Option<T>> {
         let value = state.pop(wakes);
         (value.is_some() || state.closed).then_some(value)
@@ -117,7 +156,7 @@ impl<T> Operation for Take<T> {
 
     fn abandon(&mut self, state: &mut State<T>, turn: Turn, wakes: &mut Wakes) {
         if turn == Turn::Chosen && !state.buffer.is_empty() {
-            state.waiting_receivers.choose_first(wakes);
+            state.wake_receiver(wakes);
         }
     }
 }
