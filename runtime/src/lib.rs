@@ -50,6 +50,8 @@ pub mod time;
 pub mod validation;
 
 // Layers for particular users.
+#[cfg(feature = "incan")]
+pub mod incan;
 #[cfg(feature = "testing")]
 pub mod testing;
 

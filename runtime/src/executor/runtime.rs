@@ -1,6 +1,7 @@
 //! The public face of the executor.
 
 use std::fmt;
+use std::rc::Rc;
 
 use super::inbox::Letter;
 use super::policy::{self, WithPolicy};
@@ -23,9 +24,7 @@ use crate::clock::Clock;
 /// If called inside a task. A panic of `future` passes through.
 #[track_caller]
 pub fn block_on<F: Future>(future: F) -> F::Output {
-    thread_local!(static RUNTIME: std::rc::Rc<Runtime> = std::rc::Rc::default());
-    // A destructor at thread exit may find the thread's runtime gone, and gets a new one.
-    RUNTIME.try_with(Clone::clone).unwrap_or_default().block_on(future)
+    Runtime::of_this_thread().block_on(future)
 }
 
 /// An executor with its timers and reactor, bound to the thread that made it.
@@ -50,6 +49,13 @@ impl Runtime {
     /// Makes a runtime. It asks the operating system for nothing until it first has to wait.
     pub fn new() -> Self {
         Self { scheduler: Scheduler::new(Clock::Real) }
+    }
+
+    /// The runtime that [`block_on`] uses.
+    pub(crate) fn of_this_thread() -> Rc<Self> {
+        thread_local!(static RUNTIME: Rc<Runtime> = Rc::default());
+        // A destructor at thread exit may find the thread's runtime gone, and gets a new one.
+        RUNTIME.try_with(Clone::clone).unwrap_or_default()
     }
 
     /// Runs `future` to completion, and this runtime's tasks while it waits.
