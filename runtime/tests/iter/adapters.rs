@@ -2,7 +2,7 @@
 
 use chaski::iter::{self, AsyncFallibleIterator, AsyncIterator};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn making_adapters_advances_and_calls_nothing() {
@@ -13,7 +13,7 @@ fn making_adapters_advances_and_calls_nothing() {
             .map(|_| log.note("map"))
             .map_async(async |()| log.note("map_async"));
         let _pipeline = mapped.filter(|()| true).flat_map(Some).take(1);
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -23,7 +23,7 @@ fn map_reads_one_item_and_calls_once_for_each_advancement() {
         let log = Log::default();
         let mut mapped = script(&[1, 2]).logged(&log).map(|item| log.note(format!("{item:?}")));
         assert_eq!(mapped.next().await, Ok(Some(())));
-        assert_eq!(log.lines(), ["read", "Ok(1)"]);
+        assert_eq!(log.events(), ["read", "Ok(1)"]);
     });
 }
 
@@ -34,7 +34,7 @@ fn map_forwards_failure_and_exhaustion_without_a_call() {
         let mut mapped =
             script(&[0]).map(|_| log.note("map")).map_async(async |()| log.note("map_async"));
         assert_eq!((mapped.next().await, mapped.next().await), (Err("broken"), Ok(None)));
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -75,7 +75,7 @@ fn take_never_advances_past_its_last_item() {
         for (count, reads) in [(0, 0), (2, 2), (9, 4)] {
             let log = Log::default();
             let outcome = script(&[1, 2, 3]).logged(&log).take(count).collect().await;
-            assert_eq!((outcome.progress().seen, log.lines().len()), (count.min(3), reads));
+            assert_eq!((outcome.progress().seen, log.events().len()), (count.min(3), reads));
         }
     });
 }
@@ -109,7 +109,7 @@ fn filter_inspect_and_flat_map_keep_source_order() {
         let source =
             iter::from_iter(0..5).filter(|&n| n != 2).inspect(|n| log.note(n)).flat_map(|n| 0..n);
         assert_eq!(source.take(4).collect().await.into_result(), Ok(vec![0, 0, 1, 2]));
-        assert_eq!(log.lines(), ["0", "1", "3"]);
+        assert_eq!(log.events(), ["0", "1", "3"]);
     });
 }
 
@@ -126,6 +126,6 @@ fn dropping_a_pending_fold_drops_its_value() {
     run(async {
         let log = Log::default();
         drop_while_pending(script(&[1]).taking(5).fold(log.on_drop("value"), |value, _| value));
-        assert_eq!(log.lines(), ["value"]);
+        assert_eq!(log.events(), ["value"]);
     });
 }

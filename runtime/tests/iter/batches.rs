@@ -4,7 +4,7 @@ use chaski::iter::AsyncFallibleIterator;
 use chaski::iter::ConsumptionFailure::{Callback, Cancelled, Item, Limit, Source};
 use chaski::iter::ErrorPolicy::CollectAll;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn a_full_batch_is_delivered_before_the_next_read_and_exhaustion_delivers_the_rest() {
@@ -13,7 +13,7 @@ fn a_full_batch_is_delivered_before_the_next_read_and_exhaustion_delivers_the_re
         let source = script(&[1, 2, 3]).logged(&log).results();
         let outcome = source.for_each_batch(2, |batch| log.note(format!("{batch:?}"))).await;
         assert_eq!(outcome, completed([3, 3, 0, 0]));
-        assert_eq!(log.lines(), ["read", "read", "[1, 2]", "read", "read", "[3]"]);
+        assert_eq!(log.events(), ["read", "read", "[1, 2]", "read", "read", "[3]"]);
     });
 }
 
@@ -65,7 +65,7 @@ fn no_stop_flushes_the_partial_batch() {
         );
         let cancelled = batches(script(&[1, 2]).taking(10)).stop(cancelled_after(15));
         assert_eq!(cancelled.await, stopped([1, 0, 0, 0], Cancelled, &[1], &[]));
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -96,7 +96,7 @@ fn a_reported_batch_is_shown_with_its_error_and_the_next_one_follows() {
             .batch_errors(CollectAll, |batch, error| log.note(format!("{batch:?} {error}")))
             .await;
         assert_eq!(outcome, completed([3, 1, 0, 1]));
-        assert_eq!(log.lines(), ["[1, 2] 1"]);
+        assert_eq!(log.events(), ["[1, 2] 1"]);
     });
 }
 

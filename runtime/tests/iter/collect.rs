@@ -4,7 +4,7 @@ use chaski::iter::ConsumptionFailure::{self, Deadline, Item, Limit, Source};
 use chaski::iter::ErrorPolicy::{CollectAll, FailFast};
 use chaski::iter::{AsyncFallibleIterator, Collected};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 type Outcome = Collected<i32, &'static str, i32>;
 
@@ -47,7 +47,7 @@ fn with_a_reporter_failures_stays_empty() {
             consumer.item_errors(CollectAll, |error| log.note(error)).await,
             all(&[2], &[], [2, 1, 1, 0])
         );
-        assert_eq!(log.lines(), ["-1"]);
+        assert_eq!(log.events(), ["-1"]);
     });
 }
 

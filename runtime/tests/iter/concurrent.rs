@@ -9,7 +9,7 @@ use chaski::sync::Mutex;
 use chaski::task::yield_now;
 use chaski::time::Instant;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn making_a_run_reads_nothing() {
@@ -17,7 +17,7 @@ fn making_a_run_reads_nothing() {
         let log = Log::default();
         let _run = script(&[2]).logged(&log).results().for_each_concurrent(1, slow_even).run();
         pause(5).await;
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -35,7 +35,7 @@ fn an_item_is_read_only_when_a_slot_is_free() {
             .run();
         assert_eq!(run.outcome().await, completed([3, 3, 0, 0]));
         assert_eq!(
-            log.lines().join(", "),
+            log.events().join(", "),
             "read, start 20, read, start 6, end 6, read, start 8, end 8, read, end 20"
         );
         assert_eq!(start.elapsed(), ms(20));
@@ -60,7 +60,7 @@ fn reporters_run_in_completion_order_with_the_input() {
         let consumer = script(&[9, 3, 4, 5]).results().for_each_concurrent(usize::MAX, slow_even);
         let outcome = consumer.callback_errors(CollectAll, |n, error| log.note(n + error)).await;
         assert_eq!(outcome, completed([4, 1, 0, 3]));
-        assert_eq!(log.lines(), ["6", "10", "18"]);
+        assert_eq!(log.events(), ["6", "10", "18"]);
     });
 }
 
@@ -127,7 +127,7 @@ fn nothing_is_read_or_started_while_a_reporter_runs() {
             })
             .await;
         assert_eq!(outcome, completed([3, 2, 0, 1]));
-        assert_eq!(log.lines(), ["read", "read", "reported", "read", "read"]);
+        assert_eq!(log.events(), ["read", "read", "reported", "read", "read"]);
     });
 }
 
@@ -169,7 +169,7 @@ fn a_pending_advancement_survives_a_report_and_can_release_its_lock() {
             .callback_errors_async(CollectAll, async |_, _| drop(lock.lock().await))
             .await;
         assert_eq!(outcome, completed([2, 1, 0, 1]));
-        assert_eq!(log.lines().len(), 3);
+        assert_eq!(log.events().len(), 3);
     });
 }
 

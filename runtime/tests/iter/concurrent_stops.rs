@@ -7,7 +7,7 @@ use chaski::iter::{self, AsyncFallibleIterator, AsyncIterator};
 use chaski::sync::Mutex;
 use chaski::time::{Instant, timeout};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn a_stop_drops_every_callback_and_attempted_holds_their_inputs() {
@@ -46,7 +46,7 @@ fn a_failure_that_finishes_as_the_stop_fires_is_reported() {
             .stop(token.clone())
             .await;
         assert_eq!(outcome, stopped([1, 0, 0, 1], Cancelled, &[], &[]));
-        assert_eq!(log.lines(), ["1"]);
+        assert_eq!(log.events(), ["1"]);
     });
 }
 
@@ -75,7 +75,7 @@ fn callbacks_make_no_progress_while_the_run_is_not_awaited() {
         drop_while_pending(run.outcome());
         pause(50).await;
         assert_eq!(run.shutdown().await, [5]);
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -99,7 +99,7 @@ fn shutdown_before_the_first_poll_reads_nothing() {
         let log = Log::default();
         let mut run = script(&[2]).logged(&log).results().for_each_concurrent(1, slow_even).run();
         assert!(run.shutdown().await.is_empty());
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -139,7 +139,7 @@ fn dropping_a_run_drops_its_callbacks_and_then_their_inputs() {
         drop_while_pending(
             source.for_each_concurrent(2, async |_| log.hang::<()>("callback").await),
         );
-        assert_eq!(log.lines(), ["callback", "callback", "input", "input"]);
+        assert_eq!(log.events(), ["callback", "callback", "input", "input"]);
     });
 }
 

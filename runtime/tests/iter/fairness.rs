@@ -13,7 +13,7 @@ use chaski::sync::Mutex;
 use chaski::task::{spawn, yield_now};
 use chaski::time::timeout;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 /// Always ready, and unaware of the runtime. It fails a test that would otherwise hang.
 struct Hot(u64);
@@ -157,10 +157,10 @@ fn a_source_is_dropped_as_its_consumer_ends_even_if_the_run_is_kept() {
             })
         };
         assert!(source().for_each_async(slow_even).await.into_result().is_err());
-        assert_eq!(log.lines(), ["source"]);
+        assert_eq!(log.events(), ["source"]);
         let mut run = source().for_each_concurrent(2, slow_even).run();
         assert!(run.outcome().await.into_result().is_err());
-        assert_eq!(log.lines(), ["source", "source"]);
+        assert_eq!(log.events(), ["source", "source"]);
     });
 }
 

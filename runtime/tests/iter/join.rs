@@ -6,7 +6,7 @@ use chaski::join::join;
 use chaski::task::spawn;
 use chaski::time::Instant;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn outputs_keep_their_own_types_and_argument_order() {
@@ -34,7 +34,7 @@ fn branches_are_polled_left_to_right() {
         let log = Log::default();
         let note = async |line| log.note(line);
         join((note("a"), note("b"), note("c"))).await;
-        assert_eq!(log.lines(), ["a", "b", "c"]);
+        assert_eq!(log.events(), ["a", "b", "c"]);
     });
 }
 
@@ -67,7 +67,7 @@ fn fail_fast_stops_scanning_and_drops_the_rest_before_it_returns() {
         let branches = (log.hang::<Result<(), ()>>("dropped"), async { even(&1) }, unpolled);
         let mut joined = std::pin::pin!(join(branches).errors(FailFast));
         assert_eq!(joined.as_mut().await, (Unfinished, Failed(1), Unfinished));
-        assert_eq!(log.lines(), ["dropped"]);
+        assert_eq!(log.events(), ["dropped"]);
     });
 }
 
@@ -80,7 +80,7 @@ fn ignore_drops_an_error_at_once() {
             even(&2)
         };
         join((async { Err::<(), _>(log.on_drop("error")) }, later)).errors(Ignore).await;
-        assert_eq!(log.lines(), ["error", "later"]);
+        assert_eq!(log.events(), ["error", "later"]);
     });
 }
 
@@ -96,7 +96,7 @@ fn a_task_whose_handle_is_unfinished_runs_on() {
         let slots = join((task, slow_even(&1))).errors(FailFast).await;
         assert!(matches!(slots, (Unfinished, Failed(1))));
         pause(20).await;
-        assert_eq!(log.lines(), ["finished"]);
+        assert_eq!(log.events(), ["finished"]);
     });
 }
 
@@ -106,7 +106,7 @@ fn dropping_a_pending_join_drops_its_branches_and_outputs() {
         let log = Log::default();
         drop_while_pending(join((log.hang::<()>("branch"), async { log.on_drop("output") })));
         drop_while_pending(join((log.hang::<Result<(), ()>>("fallible"),)).errors(CollectAll));
-        assert_eq!(log.lines(), ["branch", "output", "fallible"]);
+        assert_eq!(log.events(), ["branch", "output", "fallible"]);
     });
 }
 

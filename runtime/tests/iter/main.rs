@@ -6,7 +6,9 @@ mod collect;
 mod concurrent;
 mod concurrent_stops;
 mod fairness;
+mod fixtures;
 mod join;
+mod loop_exits;
 mod memory;
 mod model;
 mod policies;
@@ -14,6 +16,7 @@ mod race;
 mod scope;
 mod sources;
 mod stops;
+#[path = "../support/mod.rs"]
 mod support;
 mod sync_sources;
 mod validation;

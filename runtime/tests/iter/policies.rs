@@ -4,14 +4,14 @@ use chaski::iter::ConsumptionFailure::{Callback, Item, Source};
 use chaski::iter::ErrorPolicy::{CollectAll, FailFast, Ignore};
 use chaski::iter::{self, AsyncFallibleIterator, AsyncIterator, Attempted, Consumption};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn an_empty_source_completes_with_no_progress_and_no_call() {
     run(async {
         let log = Log::default();
         assert_eq!(script(&[]).results().for_each(|n| log.note(n)).await, completed([0; 4]));
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -28,7 +28,7 @@ fn each_callback_finishes_before_the_next_item_is_requested() {
             })
             .await;
         assert_eq!(outcome, completed([2, 2, 0, 0]));
-        assert_eq!(log.lines(), ["read", "1", "read", "2", "read"]);
+        assert_eq!(log.events(), ["read", "1", "read", "2", "read"]);
     });
 }
 
@@ -64,7 +64,7 @@ fn the_item_policy_defaults_to_fail_fast() {
         let log = Log::default();
         let outcome = script(&[2, -3, 4]).logged(&log).results().for_each(even).await;
         assert_eq!(outcome, stopped([2, 1, 1, 0], Item(-3), &[], &[]));
-        assert_eq!(log.lines(), ["read", "read"]);
+        assert_eq!(log.events(), ["read", "read"]);
     });
 }
 
@@ -92,7 +92,7 @@ fn the_reporter_of_a_taking_callback_gets_the_error_alone() {
             script(&[3, 4]).results().for_each_owned_async(async |n| slow_even(&n).await);
         let outcome = consumer.callback_errors(CollectAll, |error| log.note(error)).await;
         assert_eq!(outcome, completed([2, 1, 0, 1]));
-        assert_eq!(log.lines(), ["3"]);
+        assert_eq!(log.events(), ["3"]);
     });
 }
 
@@ -114,7 +114,7 @@ fn runtime_policies_are_independent_and_share_one_outcome_type() {
                 .callback_errors(calls, |n, error| log.note(format!("call {n} {error}")))
                 .await;
             assert_eq!(outcome, expected);
-            assert_eq!(log.lines(), reports);
+            assert_eq!(log.events(), reports);
         }
     });
 }
@@ -129,7 +129,7 @@ fn ignoring_needs_no_reporter_and_never_retries() {
         });
         let outcome = consumer.ignore_item_errors().ignore_callback_errors().await;
         assert_eq!(outcome, completed([3, 1, 1, 1]));
-        assert_eq!(log.lines(), ["1", "4"]);
+        assert_eq!(log.events(), ["1", "4"]);
     });
 }
 
@@ -149,7 +149,7 @@ fn an_async_report_finishes_before_the_next_item_is_requested() {
             .callback_errors_async(FailFast, async |_, error| report(error).await)
             .await;
         assert_eq!(outcome, stopped([2, 0, 1, 1], Callback(3), &[], &[3]));
-        assert_eq!(log.lines(), ["read", "-1", "read", "3"]);
+        assert_eq!(log.events(), ["read", "-1", "read", "3"]);
     });
 }
 
@@ -160,7 +160,7 @@ fn no_item_policy_governs_a_source_failure() {
         let outcome =
             script(&[2, 0, 4]).logged(&log).results().for_each(even).ignore_item_errors().await;
         assert_eq!(outcome, stopped([1, 1, 0, 0], Source("broken"), &[], &[]));
-        assert_eq!(log.lines(), ["read", "read"]);
+        assert_eq!(log.events(), ["read", "read"]);
     });
 }
 
@@ -199,7 +199,7 @@ fn a_count_of_zero_panics_with_its_name_before_the_source_is_touched() {
         "`limit` must be positive"
     );
     assert_eq!(panic_message(|| source().collect().max_items(0)), "`max_items` must be positive");
-    assert!(log.lines().is_empty());
+    assert!(log.events().is_empty());
 }
 
 #[test]

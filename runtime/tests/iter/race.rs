@@ -4,7 +4,7 @@ use std::future::{Ready, ready};
 
 use chaski::race::race;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn the_first_arm_to_finish_wins() {
@@ -26,7 +26,7 @@ fn the_leftmost_arm_wins_a_tie_and_later_ones_are_not_polled() {
             2
         };
         assert_eq!((race((ready(1), later)).await, race([ready(1), ready(2)]).await), (1, 1));
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -36,7 +36,7 @@ fn losers_are_dropped_before_the_race_returns() {
         let log = Log::default();
         let mut raced = std::pin::pin!(race((log.hang("loser"), pause(1))));
         raced.as_mut().await;
-        assert_eq!(log.lines(), ["loser"]);
+        assert_eq!(log.events(), ["loser"]);
     });
 }
 
@@ -45,7 +45,7 @@ fn dropping_a_pending_race_drops_every_arm() {
     run(async {
         let log = Log::default();
         drop_while_pending(race((log.hang::<()>("a"), log.hang("b"))));
-        assert_eq!(log.lines(), ["a", "b"]);
+        assert_eq!(log.events(), ["a", "b"]);
     });
 }
 

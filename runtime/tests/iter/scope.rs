@@ -4,7 +4,7 @@ use chaski::scope::ScopeFailure::{Exit, Multiple, Work};
 use chaski::scope::steps::{self, Flow};
 use chaski::scope::{self, AsyncContextManager, ScopeExit};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 type Ended = Result<u8, &'static str>;
 
@@ -46,7 +46,7 @@ fn the_exit_runs_once_and_is_told_how_the_body_ended() {
                 body
             });
             assert_eq!(result.await, expected);
-            assert_eq!(log.lines(), ["enter", "body", exit]);
+            assert_eq!(log.events(), ["enter", "body", exit]);
         }
     });
 }
@@ -85,7 +85,7 @@ fn every_flow_has_its_exit() {
                 Ok(flow)
             );
         }
-        assert_eq!(log.lines(), ["Success", "Return", "Break", "Continue"]);
+        assert_eq!(log.events(), ["Success", "Return", "Break", "Continue"]);
     });
 }
 
@@ -97,7 +97,7 @@ fn a_dropped_scope_has_no_exit() {
             log.hang::<Ended>("body dropped").await
         }));
         pause(5).await;
-        assert_eq!(log.lines(), ["enter", "body dropped"]);
+        assert_eq!(log.events(), ["enter", "body dropped"]);
     });
 }
 
@@ -110,7 +110,7 @@ fn a_panic_goes_on_after_the_body_is_dropped_and_the_exit_has_run() {
         panic!("boom")
     });
     assert_eq!(panic_message(|| chaski::block_on(scoped)), "boom");
-    assert_eq!(log.lines(), ["enter", "local", "Panic"]);
+    assert_eq!(log.events(), ["enter", "local", "Panic"]);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use chaski::iter::ConsumptionFailure::Source;
 use chaski::iter::{self, AsyncFallibleIterator, AsyncIterator};
 use futures::Stream;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn a_receiver_yields_until_it_is_closed_and_a_dropped_wait_loses_nothing() {

@@ -6,7 +6,7 @@ use chaski::iter::ConsumptionFailure::{Callback, Cancelled, Deadline, Item, Limi
 use chaski::iter::ErrorPolicy::{CollectAll, FailFast};
 use chaski::time::Instant;
 
-use crate::support::*;
+use crate::fixtures::*;
 
 #[test]
 fn a_stop_on_entry_comes_before_the_first_advancement_and_the_token_wins() {
@@ -16,7 +16,7 @@ fn a_stop_on_entry_comes_before_the_first_advancement_and_the_token_wins() {
         let late = || script(&[2]).logged(&log).results().for_each(even).deadline(in_ms(0));
         assert_eq!(late().await, stopped([0; 4], Deadline, &[], &[]));
         assert_eq!(late().stop(token).await, stopped([0; 4], Cancelled, &[], &[]));
-        assert!(log.lines().is_empty());
+        assert!(log.events().is_empty());
     });
 }
 
@@ -79,7 +79,7 @@ fn a_stop_drops_an_item_reporter_and_fail_fast_keeps_its_failure() {
             let outcome =
                 consumer.item_errors_async(policy, async |_| log.hang("dropped").await).await;
             assert_eq!(outcome, stopped([1, 0, 1, 0], failure, &[], &[]));
-            assert_eq!(log.lines(), ["dropped"]);
+            assert_eq!(log.events(), ["dropped"]);
         }
     });
 }
@@ -102,7 +102,7 @@ fn the_limit_is_reported_even_if_the_source_held_no_more() {
         let log = Log::default();
         let outcome = script(&[2, 4]).logged(&log).results().for_each(even).max_items(2).await;
         assert_eq!(outcome, stopped([2, 2, 0, 0], Limit(2), &[], &[]));
-        assert_eq!(log.lines(), ["read", "read"]);
+        assert_eq!(log.events(), ["read", "read"]);
     });
 }
 
@@ -128,7 +128,7 @@ fn dropping_a_pending_consumer_drops_its_callback_and_then_its_input() {
         let log = Log::default();
         let source = script(&[1, 2]).map(|_| log.on_drop("input"));
         drop_while_pending(source.for_each_async(async |_| log.hang::<()>("callback").await));
-        assert_eq!(log.lines(), ["callback", "input"]);
+        assert_eq!(log.events(), ["callback", "input"]);
     });
 }
 
@@ -143,6 +143,6 @@ fn dropping_a_pending_consumer_flushes_nothing() {
         };
         drop_while_pending(source().for_each_batch(5, |_| log.note("flushed")));
         drop_while_pending(source().collect());
-        assert_eq!(log.lines(), ["read", "input", "read", "input"]);
+        assert_eq!(log.events(), ["read", "input", "read", "input"]);
     });
 }

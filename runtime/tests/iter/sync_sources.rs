@@ -5,7 +5,7 @@ use chaski::iter::ConsumptionFailure::{Callback, Cancelled, Deadline, Item, Limi
 use chaski::iter::ErrorPolicy::CollectAll;
 use chaski::iter::{self, FallibleIterator};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 /// Counts from 1 to `last`, and then fails.
 fn count_then_fail(last: i32) -> impl FallibleIterator<Item = i32, Error = &'static str> {
@@ -22,7 +22,7 @@ fn an_iterator_of_results_has_policies_and_reporters() {
         .item_errors(CollectAll, |error| log.note(error))
         .run();
     assert_eq!(outcome, stopped([3, 1, 1, 1], Callback(3), &[], &[3]));
-    assert_eq!(log.lines(), ["-1"]);
+    assert_eq!(log.events(), ["-1"]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn adapters_apply_to_a_fallible_iterator() {
     let log = Log::default();
     let source = count_then_fail(4).filter(|n| n % 2 == 0).flat_map(|n| [n, -n]).map_err(str::len);
     assert_eq!(source.inspect(|n| log.note(n)).try_for_each(drop), Err(7));
-    assert_eq!(log.lines(), ["2", "-2", "4", "-4"]);
+    assert_eq!(log.events(), ["2", "-2", "4", "-4"]);
 }
 
 #[test]

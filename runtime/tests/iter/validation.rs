@@ -5,7 +5,7 @@ use chaski::task::spawn;
 use chaski::validation::ErrorPolicy::{self, CollectAll, FailFast, Ignore};
 use chaski::validation::{current_policy, validation_policy, validation_policy_sync};
 
-use crate::support::*;
+use crate::fixtures::*;
 
 async fn policy_after(delay: u64) -> ErrorPolicy {
     pause(delay).await;

@@ -13,7 +13,7 @@ use chaski::time::{Instant, sleep};
 
 use super::plan::{Kind, Method, Plan, Waits};
 use super::{Event, Observed};
-use crate::support::run;
+use crate::fixtures::run;
 
 /// Not `Clone`, and notes its drop.
 struct Value<'w> {

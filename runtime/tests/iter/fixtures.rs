@@ -1,24 +1,17 @@
 //! A scripted source, a scripted callback and a log to watch them with.
 
-use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::{Pin, pin};
-use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
-use std::time::Duration;
 
 use chaski::cancel::CancellationToken;
 use chaski::iter::{AsyncFallibleIterator, Attempted, Consumption, ConsumptionFailure, Progress};
 use chaski::time::{Instant, sleep};
 
+use crate::support::Manual;
+pub use crate::support::{Log, ms, panic_message};
+
 /// Runs a test on virtual time.
 pub fn run<T>(test: impl Future<Output = T>) -> T {
     chaski::testing::run(async |_clock| test.await)
-}
-
-pub fn ms(count: u64) -> Duration {
-    Duration::from_millis(count)
 }
 
 /// Waits `count` ms, and not at all for zero.
@@ -42,37 +35,13 @@ pub fn cancelled_after(count: u64) -> CancellationToken {
     token
 }
 
-pub fn poll_once<F: Future>(future: Pin<&mut F>) -> Poll<F::Output> {
-    future.poll(&mut Context::from_waker(Waker::noop()))
-}
-
 /// Polls `future` once, requires it to be pending, and drops it.
 #[track_caller]
 pub fn drop_while_pending(future: impl IntoFuture) {
-    assert!(poll_once(pin!(future.into_future())).is_pending());
+    drop(Manual::waiting(future.into_future()));
 }
-
-#[track_caller]
-pub fn panic_message<T>(body: impl FnOnce() -> T) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(body)).err().expect("it should have panicked");
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(payload) => payload.downcast::<&str>().expect("a text payload").to_string(),
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Log(Rc<RefCell<Vec<String>>>);
 
 impl Log {
-    pub fn note(&self, line: impl ToString) {
-        self.0.borrow_mut().push(line.to_string());
-    }
-
-    pub fn lines(&self) -> Vec<String> {
-        self.0.borrow().clone()
-    }
-
     /// A value that notes `line` when it is dropped.
     pub fn on_drop(&self, line: &'static str) -> DropNote {
         DropNote(self.clone(), line)
@@ -85,7 +54,6 @@ impl Log {
     }
 }
 
-#[derive(Debug)]
 pub struct DropNote(Log, &'static str);
 
 impl Drop for DropNote {
