@@ -84,18 +84,17 @@ fn lock(path: &Path) -> Result<File, Error> {
     Ok(file)
 }
 
-/// Writes the sources once: a second time would make cargo rebuild them.
+/// Writes the sources that are not there yet: touching the others would make cargo rebuild them.
 fn unpack(project: &Path) -> Result<(), Error> {
-    let done = project.join("unpacked");
-    if done.exists() {
-        return Ok(());
-    }
     for (name, text) in BUNDLE.files.iter().chain(&PROJECT) {
         let path = project.join(name);
-        let folder = path.parent().unwrap_or(project);
-        fs::create_dir_all(folder).and_then(|()| fs::write(&path, text)).map_err(failed(&path))?;
+        if !fs::read(&path).is_ok_and(|present| present == text.as_bytes()) {
+            fs::create_dir_all(path.parent().unwrap_or(project))
+                .and_then(|()| fs::write(&path, text))
+                .map_err(failed(&path))?;
+        }
     }
-    fs::write(&done, "").map_err(failed(&done))
+    Ok(())
 }
 
 fn build(project: &Path, host: &str, features: Features) -> Result<Vec<Library>, Error> {
