@@ -8,13 +8,19 @@ macro_rules! pages {
 
 /// The front end's own codes, each with its Markdown: a rule, a wrong program and its fix.
 const PAGES: &[(&str, &str)] = pages![
+    "borrow-conflict",
+    "duplicate-name",
+    "immutable-binding",
     "import-cycle",
+    "invalid-argument",
     "limit-exceeded",
+    "non-exhaustive-match",
     "syntax",
     "type-mismatch",
     "unknown-module",
     "unknown-name",
     "unsupported-construct",
+    "use-after-move",
 ];
 
 /// Every code that a diagnostic can have.
