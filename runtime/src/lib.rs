@@ -38,11 +38,19 @@ pub mod primitives;
 // Compositions, and the modules that applications import from.
 pub mod cancel;
 pub mod channel;
+#[cfg(feature = "fs")]
+pub mod fs;
+#[cfg(any(feature = "net", feature = "fs"))]
+pub mod io;
 pub mod iter;
 pub mod join;
+#[cfg(feature = "net")]
+pub mod net;
 pub mod prelude;
 pub mod race;
 pub mod scope;
+#[cfg(feature = "net")]
+pub mod signal;
 pub mod structured;
 pub mod sync;
 pub mod task;

@@ -1,5 +1,12 @@
 //! Where an idle runtime waits: for I/O, for a deadline, or for another thread's bell.
 
+#[cfg(feature = "net")]
+mod readiness;
+#[cfg(feature = "net")]
+mod registration;
+#[cfg(feature = "net")]
+mod sources;
+
 use std::cell::RefCell;
 use std::io;
 use std::sync::Arc;
@@ -7,6 +14,8 @@ use std::time::Duration;
 
 use mio::{Events, Poll, Token};
 
+#[cfg(feature = "net")]
+pub(crate) use self::{readiness::Direction, registration::Registration};
 use crate::clock::{self, ORIGIN, Tick};
 use crate::executor::inbox::Bell;
 use crate::sys::Alarm;
@@ -16,14 +25,13 @@ const ALARM: Token = Token(usize::MAX - 1);
 const EVENTS_PER_TURN: usize = 1024;
 
 pub(crate) struct Reactor {
-    poller: RefCell<Poller>,
+    /// Not borrowed while wakers run, which may close a socket.
+    poll: RefCell<Poll>,
+    events: RefCell<Events>,
+    alarm: RefCell<Alarm>,
     bell: Arc<mio::Waker>,
-}
-
-struct Poller {
-    poll: Poll,
-    events: Events,
-    alarm: Alarm,
+    #[cfg(feature = "net")]
+    sources: sources::Sources,
 }
 
 impl Reactor {
@@ -32,12 +40,12 @@ impl Reactor {
         let bell = Arc::new(mio::Waker::new(poll.registry(), BELL)?);
         let alarm = Alarm::new(poll.registry(), ALARM)?;
         Ok(Self {
-            poller: RefCell::new(Poller {
-                poll,
-                events: Events::with_capacity(EVENTS_PER_TURN),
-                alarm,
-            }),
+            poll: RefCell::new(poll),
+            events: RefCell::new(Events::with_capacity(EVENTS_PER_TURN)),
+            alarm: RefCell::new(alarm),
             bell,
+            #[cfg(feature = "net")]
+            sources: sources::Sources::default(),
         })
     }
 
@@ -45,7 +53,11 @@ impl Reactor {
         self.bell.clone()
     }
 
+    /// Whether any socket is registered.
     pub(crate) fn has_sources(&self) -> bool {
+        #[cfg(feature = "net")]
+        return !self.sources.is_empty();
+        #[cfg(not(feature = "net"))]
         false
     }
 
@@ -61,18 +73,20 @@ impl Reactor {
         if deadline <= now {
             return self.poll();
         }
-        let timeout = self.poller.borrow_mut().alarm.set(now - ORIGIN, deadline - ORIGIN);
+        let timeout = self.alarm.borrow_mut().set(now - ORIGIN, deadline - ORIGIN);
         self.turn(timeout.unwrap_or_else(|error| panic!("chaski cannot set its timer: {error}")));
     }
 
     fn turn(&self, timeout: Option<Duration>) {
-        let Poller { poll, events, .. } = &mut *self.poller.borrow_mut();
-        match poll.poll(events, timeout) {
-            Err(error) if error.kind() != io::ErrorKind::Interrupted => {
-                panic!("chaski cannot wait for events: {error}")
-            }
-            _ => {}
+        let mut events = self.events.borrow_mut();
+        // A signal ends the wait early with no events, and the caller waits again.
+        if let Err(error) = self.poll.borrow_mut().poll(&mut events, timeout)
+            && error.kind() != io::ErrorKind::Interrupted
+        {
+            panic!("chaski cannot wait for events: {error}");
         }
+        #[cfg(feature = "net")]
+        events.iter().for_each(|event| self.sources.deliver(event));
     }
 }
 

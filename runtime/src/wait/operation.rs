@@ -55,7 +55,12 @@ impl Waiter {
     #[inline]
     #[track_caller]
     pub(crate) fn new() -> Self {
-        Self { ticket: None, site: Site::caller() }
+        Self::at(Site::caller())
+    }
+
+    #[inline]
+    pub(crate) fn at(site: Site) -> Self {
+        Self { ticket: None, site }
     }
 
     #[inline(always)]
