@@ -3,13 +3,13 @@
 use crate::outcome::Outcome;
 use crate::table;
 
-const LABEL_WIDTH: f64 = 430.0;
+const LABEL_WIDTH: f64 = 390.0;
 const DOUBLING_WIDTH: f64 = 64.0;
 const LINE_HEIGHT: f64 = 22.0;
 const TOP: f64 = 70.0;
 /// The scale's ends, as powers of two. A longer bar is cut off, and its label has the number.
 const SCALE: (i32, i32) = (-2, 4);
-const NOTE_WIDTH: f64 = 210.0;
+const NOTE_WIDTH: f64 = 250.0;
 
 const STYLE: &str = "text{font:13px sans-serif;fill:#24292f}.note{fill:#57606a}\
     .met{fill:#1f77b4}.short{fill:#e69f00}.grid{stroke:#d8dee4}.target{stroke:#000;stroke-width:2}";

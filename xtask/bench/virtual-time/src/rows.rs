@@ -7,23 +7,42 @@ use harness::{Case, Row, Stopwatch, Target, cases, scatter};
 
 pub fn all() -> Vec<Row> {
     vec![
-        Row::new("virtual/sleep", "virtual sleep, 100,000 tasks", 400_000, sleep::<100_000>())
-            .target(Target::Times(3.0))
-            .target(Target::TimesTokio(4.0)),
-        Row::new("virtual/sleep-few", "virtual sleep, 3 tasks", 30_000, sleep::<3>())
+        Row::new(
+            "virtual/sleep",
+            "virtual sleep, 100,000 tasks",
+            400_000,
+            sleep::<100_000, 1000>(),
+        )
+        .target(Target::Times(3.0))
+        .target(Target::TimesTokio(4.0)),
+        Row::new("virtual/sleep-few", "virtual sleep, 3 tasks", 30_000, sleep::<3, 1000>())
             .target(Target::Times(2.0)),
+        Row::new(
+            "virtual/sleep-equal",
+            "equal virtual sleeps, 100,000 tasks",
+            400_000,
+            sleep::<100_000, 1>(),
+        )
+        .target(Target::Times(2.0)),
+        Row::new(
+            "virtual/sleep-many",
+            "virtual sleep, a million tasks",
+            1_000_000,
+            sleep::<1_000_000, 1000>(),
+        )
+        .target(Target::Times(2.0)),
         start_up(),
         timeout(),
     ]
 }
 
-/// Each task sleeps again and again, for between a millisecond and a second.
-fn sleep<const TASKS: u64>() -> Vec<Case> {
+/// Each task sleeps again and again, for between 1 and `LONGEST` milliseconds.
+fn sleep<const TASKS: u64, const LONGEST: u64>() -> Vec<Case> {
     cases!([chaski, tokio, madsim], |ops| {
         let sleeper = move |task: u64| async move {
             let (start, mut asked) = (rt::Instant::now(), Duration::ZERO);
             for turn in 0..ops / TASKS {
-                let duration = Duration::from_millis(1 + scatter(turn * TASKS + task) % 1000);
+                let duration = Duration::from_millis(1 + scatter(turn * TASKS + task) % LONGEST);
                 rt::sleep(duration).await;
                 asked += duration;
             }

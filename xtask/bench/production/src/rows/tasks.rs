@@ -22,6 +22,13 @@ pub fn rows() -> Vec<Row> {
             spawn::<1000, 1024>(),
         )
         .target(Target::Times(2.0)),
+        Row::new(
+            "task/spawn-many",
+            "spawn and join, a million at once",
+            1_000_000,
+            spawn::<1_000_000, 0>(),
+        )
+        .target(Target::Times(2.0)),
         chain(),
         yielding(),
         asleep(),
