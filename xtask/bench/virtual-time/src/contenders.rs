@@ -2,7 +2,7 @@
 
 pub mod chaski {
     pub use chaski::task::spawn;
-    pub use chaski::time::{Instant, sleep, timeout};
+    pub use chaski::time::{Instant, interval, sleep, timeout};
 
     pub fn run<T>(future: impl Future<Output = T>) -> T {
         chaski::testing::run(async |_clock| future.await)
@@ -11,7 +11,7 @@ pub mod chaski {
 
 pub mod tokio {
     pub use tokio::task::spawn_local as spawn;
-    pub use tokio::time::{Instant, sleep, timeout};
+    pub use tokio::time::{Instant, interval, sleep, timeout};
 
     pub fn run<T>(future: impl Future<Output = T>) -> T {
         let mut builder = tokio::runtime::Builder::new_current_thread();
@@ -22,7 +22,7 @@ pub mod tokio {
 
 pub mod madsim {
     pub use madsim::task::spawn_local as spawn;
-    pub use madsim::time::{Instant, sleep, timeout};
+    pub use madsim::time::{Instant, interval, sleep, timeout};
 
     pub fn run<T>(future: impl Future<Output = T>) -> T {
         madsim::runtime::Runtime::new().block_on(future)

@@ -33,6 +33,7 @@ pub fn all() -> Vec<Row> {
         .target(Target::Times(2.0)),
         start_up(),
         timeout(),
+        interval(),
     ]
 }
 
@@ -95,4 +96,20 @@ fn timeout() -> Row {
     });
     Row::new("virtual/timeout", "timeout that fires, 100 tasks", 50_000, cases)
         .target(Target::Times(2.0))
+}
+
+fn interval() -> Row {
+    const PERIOD: Duration = Duration::from_millis(10);
+    let cases = cases!([chaski, tokio, madsim], |ops| {
+        let stopwatch = Stopwatch::start();
+        rt::run(async {
+            let mut interval = rt::interval(PERIOD);
+            let first = interval.tick().await;
+            for tick in 1..ops as u32 {
+                assert!(interval.tick().await == first + PERIOD * tick);
+            }
+        });
+        stopwatch.per(ops)
+    });
+    Row::new("virtual/interval", "interval tick", 30_000, cases).target(Target::Times(2.0))
 }

@@ -44,6 +44,10 @@ pub fn timeout<T>(
     })
 }
 
+pub fn leads(arrival: smol::lock::BarrierWaitResult) -> bool {
+    arrival.is_leader()
+}
+
 pub use run as run_with_io;
 
 pub fn socket(stream: TcpStream) -> Async<TcpStream> {

@@ -52,6 +52,10 @@ pub async fn publish(sender: &broadcast::Sender<u64>, value: u64) {
     sender.send(value).unwrap();
 }
 
+pub fn leads(arrival: tokio::sync::BarrierWaitResult) -> bool {
+    arrival.is_leader()
+}
+
 pub fn latest(receiver: &watch::Receiver<u64>) -> u64 {
     *receiver.borrow()
 }

@@ -1,6 +1,7 @@
 //! Waiting for several futures in one task.
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use harness::{Row, Stopwatch, Target, cases, sum_below};
 
@@ -10,7 +11,7 @@ use crate::contenders::suspend;
 const TASKS: u64 = 100;
 
 pub fn rows() -> Vec<Row> {
-    vec![join(), join_ready(), race()]
+    vec![join(), join_ready(), race(), timeout_join()]
 }
 
 /// Awaits an expression of `value` for many values, in 100 tasks. It must give `value` back.
@@ -63,4 +64,15 @@ fn race() -> Row {
     });
     Row::new("branch/race", "race of two, the winner suspends once", 200_000, cases)
         .target(Target::Times(1.0))
+}
+
+fn timeout_join() -> Row {
+    let cases = cases!([chaski, tokio, monoio], async |ops| {
+        repeated!(ops, |value| {
+            let handle = rt::spawn(async move { value });
+            rt::join_within(Duration::from_secs(30), handle).await
+        })
+    });
+    Row::new("branch/timeout-join", "spawn, and join under a timeout", 100_000, cases)
+        .target(Target::Times(2.0))
 }

@@ -117,6 +117,7 @@ fn unbounded() -> Row {
         .target(Target::Times(1.0))
 }
 
+#[allow(clippy::let_unit_value, reason = "only chaski's permits can fail to send")]
 fn reserve() -> Row {
     let cases = cases!([chaski, tokio, tokio + monoio], async |ops| {
         let (sender, mut receiver) = lib::channel(64);

@@ -132,7 +132,7 @@ fn for_each_async() -> Row {
 
 fn with_policies() -> Row {
     fn parse(value: u64) -> Result<u64, u64> {
-        if value % 128 == 0 { Err(value) } else { Ok(value) }
+        if value.is_multiple_of(128) { Err(value) } else { Ok(value) }
     }
     let cases = vec![
         summed!("chaski" on chaski, |ops, sum| {

@@ -10,7 +10,27 @@ use crate::contenders::{Received, suspend};
 const BATCH: u64 = 10_000;
 
 pub fn rows() -> Vec<Row> {
-    vec![child_tokens(), token_run()]
+    vec![task_group(), child_tokens(), token_run()]
+}
+
+fn task_group() -> Row {
+    let cases = cases!([chaski, tokio, tokio_set, monoio], async |ops| {
+        let mut group = lib::Group::default();
+        let mut sum = 0;
+        let stopwatch = Stopwatch::start();
+        for first in (0..ops).step_by(BATCH as usize) {
+            for id in first..first + BATCH {
+                group.spawn(id, async move { Ok(id) });
+            }
+            while let Some((id, value)) = group.next().await {
+                sum += id + value;
+            }
+        }
+        assert_eq!(sum, 2 * sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("task/group", "task group: spawn and take the outcome", 100_000, cases)
+        .target(Target::Times(3.0))
 }
 
 fn child_tokens() -> Row {

@@ -4,6 +4,7 @@ mod branches;
 mod channels;
 mod commands;
 mod consumers;
+mod fan_out;
 mod groups;
 mod locks;
 mod programs;
@@ -18,6 +19,7 @@ pub fn all() -> Vec<Row> {
         tasks::rows(),
         timers::rows(),
         channels::rows(),
+        fan_out::rows(),
         locks::rows(),
         groups::rows(),
         branches::rows(),

@@ -70,7 +70,7 @@ fn fan_out() -> Row {
                 let mut served = 0;
                 while let Some((value, reply)) = calls.recv().await {
                     served += 1;
-                    reply.send((scatter(served) % 4 != 0).then_some(value)).unwrap();
+                    reply.send((!scatter(served).is_multiple_of(4)).then_some(value)).unwrap();
                 }
             });
             sender

@@ -32,6 +32,7 @@ pub fn rows() -> Vec<Row> {
         chain(),
         yielding(),
         asleep(),
+        blocking(),
     ]
 }
 
@@ -117,4 +118,18 @@ fn asleep() -> Row {
     Row::new("task/asleep", "heap bytes of a task asleep", 100_000, cases)
         .unit(Unit::Bytes)
         .target(Target::AtMost(128.0))
+}
+
+fn blocking() -> Row {
+    let cases = cases!([chaski, tokio, smol, compio], async |ops| {
+        let mut sum = 0;
+        let stopwatch = Stopwatch::start();
+        for value in 0..ops {
+            sum += rt::joined(rt::spawn_blocking(move || value).await);
+        }
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("task/blocking", "spawn_blocking round trip", 1000, cases)
+        .target(Target::TimesTokio(1.0))
 }
