@@ -22,9 +22,9 @@ impl Job {
         work: impl FnOnce() -> T + Send + 'static,
     ) -> (Self, JoinHandle<T>) {
         #[cfg(feature = "testing")]
-        let (time, _counted) = match &scheduler.clock {
-            Clock::Virtual(time) => (Some(time.clone()), Some(scheduler.count_job())),
-            Clock::Real => (None, None),
+        let time = match &scheduler.clock {
+            Clock::Virtual(time) => Some(time.clone()),
+            Clock::Real => None,
         };
         #[cfg(feature = "testing")]
         let work = move || clock::inherit(time, work);
@@ -34,7 +34,7 @@ impl Job {
         let job = Self {
             task,
             #[cfg(feature = "testing")]
-            _counted,
+            _counted: scheduler.count_job(),
         };
         (job, handle)
     }

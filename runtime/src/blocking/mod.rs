@@ -21,9 +21,9 @@ pub(crate) fn spawn<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> JoinHandle<T> {
     let (job, handle) = Job::new(scheduler, work);
-    match pool::try_admit() {
+    match pool::try_admit().filter(|_| !scheduler.hooks.schedules_jobs()) {
         Some(place) => pool::submit(job, place),
-        None => drop(scheduler.spawn(wait_for_a_place(job))),
+        None => drop(scheduler.spawn(wait_for_a_place(job)).named("blocking job")),
     }
     handle
 }

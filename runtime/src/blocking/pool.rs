@@ -5,6 +5,7 @@ use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Job;
+use crate::executor::Hooks;
 use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 
 const MAX_WORKERS: usize = 512;
@@ -56,6 +57,7 @@ impl Operation for Admit {
 
 pub(super) fn submit(job: Job, place: Place) {
     POOL.submit(job, place);
+    Hooks::job_submitted();
 }
 
 /// Cancels a queued job whose handle has just aborted it, if there is one.

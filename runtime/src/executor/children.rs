@@ -13,7 +13,7 @@ use std::task::{Wake, Waker};
 use slab::Slab;
 
 use super::id::{self, CHILD};
-use super::{Scheduler, TaskId, Wakeup, context};
+use super::{Hooks, Scheduler, TaskId, Wakeup, context};
 use crate::wait::Lock;
 
 /// A set of wakers, numbered from zero, and the queue of those that have been woken.
@@ -77,11 +77,14 @@ impl Children {
         let _previous = self.woken.lock().parent.replace(parent);
     }
 
-    /// The child that was woken first. A child may be woken for no reason.
+    /// The child that was woken first or, under a test's seed, any that is woken. A child may be woken for no reason.
     #[inline]
     pub(crate) fn pop_woken(&mut self) -> Option<usize> {
         let mut woken = self.woken.lock();
-        let index = woken.queue.pop_front()?;
+        let index = match Hooks::choose(woken.queue.len()) {
+            0 => woken.queue.pop_front()?,
+            place => woken.queue.remove(place)?,
+        };
         woken.is_queued[index] = false;
         Some(index)
     }

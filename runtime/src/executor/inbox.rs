@@ -20,17 +20,17 @@ pub(super) enum Letter {
     Wake(TaskId),
     Spawn(SendTask),
     #[cfg(feature = "testing")]
-    JobEnded,
+    JobEnded(usize),
 }
 
 /// A blocking job that a test's clock waits for. Dropping it tells the test that the job has ended.
 #[cfg(feature = "testing")]
-pub(crate) struct CountedJob(pub(super) super::registry::Address);
+pub(crate) struct CountedJob(pub(super) super::registry::Address, pub(super) usize);
 
 #[cfg(feature = "testing")]
 impl Drop for CountedJob {
     fn drop(&mut self) {
-        drop(self.0.inbox.send(self.0.serial, Letter::JobEnded));
+        drop(self.0.inbox.send(self.0.serial, Letter::JobEnded(self.1)));
     }
 }
 

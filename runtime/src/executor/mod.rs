@@ -9,11 +9,14 @@ pub(crate) mod cleanup;
 pub(crate) mod context;
 mod id;
 pub(crate) mod inbox;
+#[cfg(feature = "testing")]
+pub(crate) mod observer;
 mod pacer;
 pub(crate) mod policy;
 mod registry;
 mod runtime;
 mod scheduler;
+#[cfg(not(feature = "testing"))]
 mod site;
 mod slots;
 mod task;
@@ -24,11 +27,14 @@ pub(crate) use children::Children;
 pub(crate) use id::TaskId;
 #[cfg(feature = "testing")]
 pub(crate) use inbox::CountedJob;
+#[cfg(feature = "testing")]
+pub(crate) use observer::{Hooks, Note, Site};
 pub use runtime::{Runtime, Spawner, block_on};
 #[cfg(feature = "testing")]
 pub(crate) use scheduler::Ran;
 pub(crate) use scheduler::Scheduler;
-pub(crate) use site::Site;
+#[cfg(not(feature = "testing"))]
+pub(crate) use site::{Hooks, Note, Site};
 pub(crate) use task::SendTask;
 pub use task::{JoinHandle, TaskJoinError};
 pub(crate) use wakeup::Wakeup;

@@ -65,7 +65,8 @@ impl Runtime {
     /// If called inside a task. A panic of `future` passes through.
     #[track_caller]
     pub fn block_on<F: Future>(&self, future: F) -> F::Output {
-        self.scheduler.block_on(future, Scheduler::run_until_root)
+        let Ok(output) = self.scheduler.block_on(future, Scheduler::run_until_root);
+        output
     }
 
     /// A handle with which any thread can spawn tasks here.

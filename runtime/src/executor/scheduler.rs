@@ -1,6 +1,7 @@
 //! The state of one runtime, and the loop that runs its tasks.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::convert::Infallible;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
@@ -12,7 +13,7 @@ use super::pacer::Pacer;
 use super::registry::{self, Address};
 use super::slots::Slots;
 use super::task::{self, Finished, JoinHandle, Pool, Task};
-use super::{TaskId, budget, context, policy};
+use super::{Hooks, TaskId, budget, context, policy};
 use crate::clock::{self, Clock, Tick, Timers};
 use crate::reactor::Reactor;
 
@@ -29,8 +30,7 @@ pub(crate) struct Scheduler {
     pub(crate) clock: Clock,
     pub(crate) timers: Timers,
     reactor: OnceCell<Rc<Reactor>>,
-    #[cfg(feature = "testing")]
-    blocking_jobs: Cell<usize>,
+    pub(crate) hooks: Hooks,
 }
 
 /// What became of one turn of the loop.
@@ -56,18 +56,18 @@ impl Scheduler {
             pacer: Pacer::new(),
             clock,
             reactor: OnceCell::new(),
-            #[cfg(feature = "testing")]
-            blocking_jobs: Cell::new(0),
+            hooks: Hooks::default(),
         }
     }
 
-    /// Completes `future`. While it waits, `run_others` runs the tasks until [`Ran::Root`].
+    /// Completes `future`. While it waits, `run_others` runs the tasks until [`Ran::Root`], or
+    /// gives up.
     #[track_caller]
-    pub(crate) fn block_on<F: Future>(
+    pub(crate) fn block_on<F: Future, E>(
         &self,
         future: F,
-        mut run_others: impl FnMut(&Self),
-    ) -> F::Output {
+        mut run_others: impl FnMut(&Self) -> Result<(), E>,
+    ) -> Result<F::Output, E> {
         struct Root<'a>(&'a Scheduler, TaskId);
 
         impl Drop for Root<'_> {
@@ -84,30 +84,30 @@ impl Scheduler {
         );
         context::enter(self, || {
             let root = Root(self, self.slots.borrow_mut().insert(|_| None));
-            let output = self.drive(root.1, future, &mut run_others);
+            let output = self.drive(root.1, future, &mut run_others)?;
             if let Some(owner) = self.owners.take(root.1) {
                 root.1.wake();
-                self.drive(root.1, owner.settle(), &mut run_others);
+                self.drive(root.1, owner.settle(), &mut run_others)?;
             }
-            output
+            Ok(output)
         })
     }
 
-    fn drive<F: Future>(
+    fn drive<F: Future, E>(
         &self,
         root: TaskId,
         future: F,
-        run_others: &mut impl FnMut(&Self),
-    ) -> F::Output {
+        run_others: &mut impl FnMut(&Self) -> Result<(), E>,
+    ) -> Result<F::Output, E> {
         let mut future = pin!(future);
         loop {
-            policy::scoped(policy::DEFAULT, || run_others(self));
+            policy::scoped(policy::DEFAULT, || run_others(self))?;
             self.running.set(root);
             budget::refill();
             if let Poll::Ready(output) =
                 future.as_mut().poll(&mut Context::from_waker(&root.waker()))
             {
-                return output;
+                return Ok(output);
             }
         }
     }
@@ -115,7 +115,8 @@ impl Scheduler {
     #[inline]
     pub(crate) fn spawn<F: Future + 'static>(&self, future: F) -> JoinHandle<F::Output> {
         let (task, handle) = task::new(future, Some(&self.pool));
-        self.slots.borrow_mut().insert(|id| Some(task.named(id)));
+        let id = self.slots.borrow_mut().insert(|id| Some(task.named(id)));
+        self.hooks.spawned::<F>(id);
         handle
     }
 
@@ -138,14 +139,14 @@ impl Scheduler {
     }
 
     /// Runs tasks first in, first out and in real time, until it is the root's turn.
-    pub(super) fn run_until_root(&self) {
+    pub(super) fn run_until_root(&self) -> Result<(), Infallible> {
         loop {
             self.read_mail();
             if self.pacer.count_poll() {
                 self.check_timers_and_io();
             }
             match self.run_next() {
-                Some(Ran::Root) => return,
+                Some(Ran::Root) => return Ok(()),
                 Some(Ran::Task) => {}
                 None => self.idle(),
             }
@@ -154,17 +155,25 @@ impl Scheduler {
 
     /// Gives a turn to the task that has been ready longest, if there is one.
     #[inline(always)]
-    pub(crate) fn run_next(&self) -> Option<Ran> {
-        let claimed = {
-            let mut slots = self.slots.borrow_mut();
-            let index = slots.pop()?;
-            slots.claim(index)
-        };
-        Some(match claimed {
+    fn run_next(&self) -> Option<Ran> {
+        let slot = self.pop_ready()?;
+        Some(self.run_slot(slot))
+    }
+
+    /// The slot that has been ready longest. It must be given to [`run_slot`](Self::run_slot).
+    #[inline(always)]
+    pub(crate) fn pop_ready(&self) -> Option<u32> {
+        self.slots.borrow_mut().pop()
+    }
+
+    #[inline(always)]
+    pub(crate) fn run_slot(&self, slot: u32) -> Ran {
+        let claimed = self.slots.borrow_mut().claim(slot);
+        match claimed {
             Some((id, Some(task))) => self.run(id, task),
             Some((_, None)) => Ran::Root,
             None => Ran::Task,
-        })
+        }
     }
 
     #[inline(always)]
@@ -175,6 +184,7 @@ impl Scheduler {
             Err(task) => self.slots.borrow_mut().put_back(id, task),
             Ok(finished) => {
                 self.slots.borrow_mut().remove(id);
+                self.hooks.finished(id);
                 match self.owners.take(id) {
                     None => finished.publish(),
                     Some(owner) => self.publish_after_cleanup(owner, finished),
@@ -193,19 +203,13 @@ impl Scheduler {
         });
     }
 
-    /// How many of a test's blocking jobs are queued or running, as of the last mail read.
+    /// Counts a test's blocking job as queued or running, until its end is read from the mail.
     #[cfg(feature = "testing")]
-    #[expect(dead_code)]
-    pub(crate) fn blocking_jobs(&self) -> usize {
-        self.blocking_jobs.get()
+    pub(crate) fn count_job(&self) -> Option<super::CountedJob> {
+        Some(super::CountedJob(self.address.clone(), self.hooks.job_spawned()?))
     }
 
     #[cfg(feature = "testing")]
-    pub(crate) fn count_job(&self) -> super::CountedJob {
-        self.blocking_jobs.update(|jobs| jobs + 1);
-        super::CountedJob(self.address.clone())
-    }
-
     pub(crate) fn has_ready(&self) -> bool {
         self.slots.borrow().has_ready()
     }
@@ -224,9 +228,10 @@ impl Scheduler {
             match letter {
                 Letter::Wake(id) => id.wake(),
                 #[cfg(feature = "testing")]
-                Letter::JobEnded => self.blocking_jobs.update(|jobs| jobs - 1),
+                Letter::JobEnded(job) => self.hooks.job_ended(job),
                 Letter::Spawn(task) => {
-                    _ = self.slots.borrow_mut().insert(|id| Some(task.admit(id)))
+                    let id = self.slots.borrow_mut().insert(|id| Some(task.admit(id)));
+                    self.hooks.spawned::<()>(id);
                 }
             }
         }
@@ -245,7 +250,7 @@ impl Scheduler {
     }
 
     /// The reactor, if anything is registered with it.
-    fn io(&self) -> Option<&Rc<Reactor>> {
+    pub(crate) fn io(&self) -> Option<&Rc<Reactor>> {
         self.reactor.get().filter(|reactor| reactor.has_sources())
     }
 

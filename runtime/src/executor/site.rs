@@ -1,24 +1,73 @@
-//! Where in the user's code an operation was made, for the test harness's reports.
+//! The test harness's hooks as a production build has them: types with no size, and calls that
+//! compile to nothing. `observer/hooks.rs` has the working ones, and says what each means.
 
-/// A place in the source under the `testing` feature, and nothing otherwise.
+use std::fmt::Display;
+
+use super::{TaskId, TaskJoinError};
+
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Site {
-    #[cfg(feature = "testing")]
-    #[expect(dead_code)]
-    location: &'static std::panic::Location<'static>,
-}
+pub(crate) struct Site;
+
+#[derive(Debug, Default)]
+pub(crate) struct Note(());
+
+#[derive(Default)]
+pub(crate) struct Hooks(());
 
 impl Site {
     #[inline(always)]
-    #[track_caller]
     pub(crate) fn caller() -> Self {
-        Self {
-            #[cfg(feature = "testing")]
-            location: std::panic::Location::caller(),
-        }
+        Self
     }
 
-    /// Notes that the running task is about to wait here.
+    #[inline(always)]
+    pub(crate) fn spawns(self) {}
+
     #[inline(always)]
     pub(crate) fn waits_for(self, _what: &'static str) {}
+
+    #[inline(always)]
+    pub(super) fn joins(self, _task: impl FnOnce() -> Option<TaskId>) {}
+
+    #[inline(always)]
+    pub(crate) fn queues<T>(self, _state: *const T, _what: &'static str) -> Note {
+        Note(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn holds<T>(self, _state: *const T) -> Note {
+        Note(())
+    }
+}
+
+impl Note {
+    #[inline(always)]
+    pub(crate) fn granted(&self) {}
+}
+
+impl Hooks {
+    #[inline(always)]
+    pub(super) fn spawned<F>(&self, _task: TaskId) {}
+
+    #[inline(always)]
+    pub(super) fn finished(&self, _task: TaskId) {}
+
+    #[inline(always)]
+    pub(super) fn named(_task: impl FnOnce() -> Option<TaskId>, _name: impl Display) {}
+
+    #[inline(always)]
+    pub(super) fn panicked(_slot: u32, _error: &TaskJoinError) {}
+
+    #[inline(always)]
+    pub(super) fn choose(_count: usize) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    pub(crate) fn schedules_jobs(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
+    pub(crate) fn job_submitted() {}
 }

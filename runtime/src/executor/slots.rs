@@ -82,6 +82,7 @@ impl Slots {
         self.last_ready = index;
     }
 
+    #[cfg(feature = "testing")]
     pub(super) fn has_ready(&self) -> bool {
         self.first_ready != NONE
     }

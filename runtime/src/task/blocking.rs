@@ -3,7 +3,7 @@
 use std::panic::Location;
 
 use super::JoinHandle;
-use crate::executor::context;
+use crate::executor::{Site, context};
 
 /// Runs `work` on the blocking pool, under the validation policy that is active now.
 ///
@@ -27,6 +27,7 @@ pub fn spawn_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> JoinHandle<T> {
     let place = Location::caller();
+    Site::caller().spawns();
     context::with(|scheduler| {
         crate::blocking::spawn(
             scheduler.unwrap_or_else(|| context::missing("`spawn_blocking`", place)),

@@ -5,7 +5,7 @@ use std::pin::Pin;
 
 use super::JoinHandle;
 use crate::executor::policy::{self, WithPolicy};
-use crate::executor::{Scheduler, context};
+use crate::executor::{Scheduler, Site, context};
 
 /// Starts `future` as a task on this thread, behind every task that is ready.
 ///
@@ -30,6 +30,7 @@ use crate::executor::{Scheduler, context};
 #[track_caller]
 pub fn spawn<F: Future + 'static>(future: F) -> JoinHandle<F::Output> {
     let place = Location::caller();
+    Site::caller().spawns();
     context::with(|scheduler| match scheduler {
         Some(scheduler) if policy::current() == policy::DEFAULT => scheduler.spawn(future),
         Some(scheduler) => spawn_with_policy(scheduler, Box::pin(future)),

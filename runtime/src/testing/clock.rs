@@ -1,79 +1,120 @@
 //! A test's handle on virtual time.
 
+use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use crate::clock::{self, NEVER, Tick, VirtualTime};
-use crate::executor::{Scheduler, Wakeup};
-use crate::wait::Lock;
+use crate::clock::{self, NEVER, ORIGIN, VirtualTime};
+use crate::executor::{Site, Wakeup};
 
-/// Controls the time of one test.
+/// Controls the time of one test. Clones control the same time.
+///
+/// Left alone, the clock jumps to the next timer when no task is ready, no blocking job is queued
+/// or running, no I/O is ready, and nobody [holds](Self::hold) it. It is exact to the nanosecond.
 #[derive(Clone)]
 pub struct VirtualClock {
     pub(super) time: Arc<VirtualTime>,
-    /// The target and waker of each `advance` in progress. The waker is taken on arrival.
-    advances: Arc<Lock<slab::Slab<(Tick, Option<Wakeup>)>>>,
 }
 
 impl VirtualClock {
-    pub(super) fn new() -> Self {
-        Self {
-            time: Arc::new(VirtualTime::new()),
-            advances: Arc::new(Lock::new(slab::Slab::new())),
-        }
+    /// The virtual time since the test began.
+    pub fn elapsed(&self) -> Duration {
+        Duration::from_nanos(self.time.now() - ORIGIN)
     }
 
-    /// Moves time on by exactly `duration`.
+    /// Moves time on by exactly `duration`, also while the clock is held.
     ///
     /// It first runs what is ready. It then stops at each deadline on the way and lets the woken
     /// tasks run until they are idle, so timers that they arm inside the window fire too.
     ///
+    /// ```
+    /// use std::time::Duration;
+    /// use chaski::{task::spawn, time::sleep};
+    ///
+    /// chaski::testing::run(async |clock| {
+    ///     let nap = spawn(sleep(Duration::from_secs(60)));
+    ///     clock.advance(Duration::from_secs(59)).await;
+    ///     assert!(!nap.is_finished());
+    ///     clock.advance(Duration::from_secs(1)).await;
+    ///     assert!(nap.is_finished());
+    /// });
+    /// ```
+    ///
     /// # Cancel safety
     ///
     /// Dropping the future leaves the clock where it has got to.
+    #[track_caller]
     pub fn advance(&self, duration: Duration) -> Advance<'_> {
-        Advance { clock: self, duration, key: None }
+        Advance { clock: self, duration, key: None, site: Site::caller() }
     }
 
-    /// Moves to the next deadline or target, and wakes whoever waits for it. False if there is none.
-    pub(super) fn jump(&self, scheduler: &Scheduler) -> bool {
-        let deadline = scheduler.timers.next_deadline();
-        let arrived = {
-            let mut advances = self.advances.lock();
-            let waiting = advances
-                .iter_mut()
-                .map(|(_, advance)| advance)
-                .filter(|(_, wakeup)| wakeup.is_some());
-            let first = waiting.min_by_key(|(target, _)| *target);
-            first
-                .filter(|(target, _)| *target < deadline.unwrap_or(NEVER))
-                .map(|(target, wakeup)| (*target, wakeup.take()))
-        };
-        let Some((moment, wakeup)) = arrived.or(deadline.map(|deadline| (deadline, None))) else {
-            return false;
-        };
-        self.time.move_to(moment);
-        scheduler.timers.fire(self.time.now());
-        wakeup.into_iter().for_each(Wakeup::wake);
-        true
+    /// Lets every other task and blocking job run until all are idle, and leaves the clock alone.
+    ///
+    /// # Cancel safety
+    ///
+    /// It holds nothing, so dropping it loses nothing.
+    #[track_caller]
+    pub fn settle(&self) -> Advance<'_> {
+        self.advance(Duration::ZERO)
+    }
+
+    /// Stops the clock from jumping until the guard is dropped. An idle test then waits in real
+    /// time, which is what one needs that talks to another thread or process.
+    ///
+    /// ```
+    /// use std::time::Duration;
+    /// use chaski::{channel::oneshot, time::timeout};
+    ///
+    /// chaski::testing::run(async |clock| {
+    ///     let _hold = clock.hold();
+    ///     let (sender, receiver) = oneshot();
+    ///     std::thread::spawn(move || sender.send("from outside"));
+    ///     assert!(timeout(Duration::from_nanos(1), receiver).await.is_ok());
+    /// });
+    /// ```
+    #[track_caller]
+    pub fn hold(&self) -> Hold {
+        let key = self.time.requests.lock().holds.insert(Site::caller());
+        Hold { clock: self.clone(), key }
+    }
+
+    /// From now on, lets the clock move while blocking jobs run. It is for a job that waits for
+    /// virtual time, or for a task that does. A timeout around a job may then fire at once.
+    pub fn ignore_blocking_jobs(&self) {
+        self.time.requests.lock().ignores_blocking_jobs = true;
     }
 }
 
-impl std::fmt::Debug for VirtualClock {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("VirtualClock").finish_non_exhaustive()
+impl fmt::Debug for VirtualClock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("VirtualClock").field("elapsed", &self.elapsed()).finish()
     }
 }
 
-/// The future of [`VirtualClock::advance`].
+/// Keeps a [`VirtualClock`] from jumping until it is dropped, on any thread.
+#[derive(Debug)]
+#[must_use = "dropping the guard lets the clock go"]
+pub struct Hold {
+    clock: VirtualClock,
+    key: usize,
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.clock.time.requests.lock().holds.remove(self.key);
+    }
+}
+
+/// The future of [`VirtualClock::advance`] and [`VirtualClock::settle`].
 #[derive(Debug)]
 #[must_use = "futures do nothing unless awaited"]
 pub struct Advance<'a> {
     clock: &'a VirtualClock,
     duration: Duration,
     key: Option<usize>,
+    site: Site,
 }
 
 impl Future for Advance<'_> {
@@ -81,25 +122,25 @@ impl Future for Advance<'_> {
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<()> {
         let mut wakeup = Wakeup::new(cx.waker());
-        let clock = self.clock;
-        let mut advances = clock.advances.lock();
+        let time = &self.clock.time;
+        let advances = &mut time.requests.lock().advances;
         match self.key {
             Some(key) => match &mut advances[key].1 {
                 Some(stored) => std::mem::swap(stored, &mut wakeup),
                 None => return Poll::Ready(()),
             },
             None => {
-                let target =
-                    clock.time.now().saturating_add(clock::nanos(self.duration)).min(NEVER - 1);
+                let target = time.now().saturating_add(clock::nanos(self.duration)).min(NEVER - 1);
                 self.key = Some(advances.insert((target, Some(wakeup))));
             }
         }
+        self.site.waits_for("the clock");
         Poll::Pending
     }
 }
 
 impl Drop for Advance<'_> {
     fn drop(&mut self) {
-        let _advance = self.key.map(|key| self.clock.advances.lock().remove(key));
+        let _advance = self.key.map(|key| self.clock.time.requests.lock().advances.remove(key));
     }
 }

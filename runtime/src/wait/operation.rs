@@ -4,7 +4,7 @@ use std::task::{Context, Poll};
 
 use super::queue::Ticket;
 use super::{Lock, Turn, WaitQueue, Wakes};
-use crate::executor::{Site, Wakeup, budget};
+use crate::executor::{Note, Site, Wakeup, budget};
 
 /// One way to wait on a primitive. Its methods run under the primitive's lock.
 pub(crate) trait Operation {
@@ -74,7 +74,8 @@ impl Waiter {
         // Cloning a foreign waker is the user's code, so it happens between two attempts.
         let mut wakeup = Wakeup::if_ours(cx.waker());
         loop {
-            match lock.update(|state, wakes| self.step(state, operation, &mut wakeup, wakes)) {
+            match lock.update(|state, wakes| self.step(lock, state, operation, &mut wakeup, wakes))
+            {
                 Step::Done(output) => {
                     budget::spend();
                     return Poll::Ready(output);
@@ -91,6 +92,7 @@ impl Waiter {
     #[inline(always)]
     fn step<O: Operation>(
         &mut self,
+        lock: &Lock<O::State>,
         state: &mut O::State,
         operation: &mut O,
         wakeup: &mut Option<Wakeup>,
@@ -103,6 +105,7 @@ impl Waiter {
                 self.ticket = Some(ticket);
                 let Some(wakeup) = wakeup.take() else { return Step::NeedsWaker };
                 wakes.discard(std::mem::replace(stored, wakeup));
+                self.annotate::<O>(lock, queue);
                 return Step::Queued;
             }
             turn = queue.remove(ticket, wakes);
@@ -113,7 +116,15 @@ impl Waiter {
         let Some(wakeup) = wakeup.take() else { return Step::NeedsWaker };
         operation.enqueue(state);
         self.ticket = Some(O::queue(state).push(wakeup, operation.wants(), turn));
+        self.annotate::<O>(lock, O::queue(state));
         Step::Queued
+    }
+
+    #[inline(always)]
+    fn annotate<O: Operation>(&self, lock: &Lock<O::State>, queue: &mut WaitQueue) {
+        if let Some(ticket) = &self.ticket {
+            queue.annotate(ticket, self.site.queues(lock, O::WAITS_FOR));
+        }
     }
 
     #[inline]
@@ -148,6 +159,12 @@ impl<'a, O: Operation> Wait<'a, O> {
     #[inline(always)]
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<O::Output> {
         self.waiter.poll(self.lock, &mut self.operation, cx)
+    }
+
+    /// Tells a test's reports that the running task holds what this waited for.
+    #[inline(always)]
+    pub(crate) fn held(&self) -> Note {
+        self.waiter.site.holds(self.lock)
     }
 }
 

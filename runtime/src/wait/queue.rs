@@ -11,7 +11,7 @@
 use smallvec::SmallVec;
 
 use super::Wakes;
-use crate::executor::Wakeup;
+use crate::executor::{Note, Wakeup};
 
 const NONE: u32 = u32::MAX;
 /// A queue that grew past this many nodes gives them back when the last waiter has gone.
@@ -40,6 +40,7 @@ struct Node {
     next: u32,
     wants: u32,
     turn: Turn,
+    note: Note,
 }
 
 pub(crate) struct WaitQueue {
@@ -92,6 +93,9 @@ impl WaitQueue {
     fn wake_first(&mut self, turn: Turn, wakes: &mut Wakes) {
         let node = &mut self.nodes[self.first as usize];
         node.turn = turn;
+        if turn == Turn::Chosen {
+            node.note.granted();
+        }
         let (wakeup, next) = (node.wakeup.take(), node.next);
         self.join(NONE, next);
         if let Some(wakeup) = wakeup {
@@ -104,7 +108,14 @@ impl WaitQueue {
     pub(super) fn push(&mut self, wakeup: Wakeup, wants: u32, turn: Turn) -> Ticket {
         let (previous, next) =
             if turn == Turn::Chosen { (NONE, self.first) } else { (self.last, NONE) };
-        let node = Node { wakeup: Some(wakeup), previous, next, wants, turn: Turn::Arriving };
+        let node = Node {
+            wakeup: Some(wakeup),
+            previous,
+            next,
+            wants,
+            turn: Turn::Arriving,
+            note: Note::default(),
+        };
         let index = match self.nodes.get_mut(self.free as usize) {
             Some(free) => {
                 let next_free = std::mem::replace(free, node).next;
@@ -131,6 +142,14 @@ impl WaitQueue {
         self.nodes[ticket.0 as usize].wakeup.as_mut()
     }
 
+    /// Keeps what a test's reports say of the waiter, until it is removed.
+    #[inline(always)]
+    pub(super) fn annotate(&mut self, ticket: &Ticket, note: Note) {
+        if cfg!(feature = "testing") {
+            self.nodes[ticket.0 as usize].note = note;
+        }
+    }
+
     /// Takes a waiter out, and says whether and how it had been woken.
     #[inline]
     pub(super) fn remove(&mut self, Ticket(index): Ticket, wakes: &mut Wakes) -> Turn {
@@ -138,6 +157,7 @@ impl WaitQueue {
         let (turn, previous) = (node.turn, node.previous);
         let next = std::mem::replace(&mut node.next, self.free);
         self.free = index;
+        node.note = Note::default();
         if let Some(wakeup) = node.wakeup.take() {
             self.join(previous, next);
             wakes.discard(wakeup);

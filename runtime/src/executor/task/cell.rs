@@ -24,7 +24,7 @@ use std::task::{Context, Poll, Waker};
 use super::pool::{self, Pool};
 use super::{JoinHandle, TaskJoinError};
 use crate::executor::unwind::{self, Payload};
-use crate::executor::{TaskId, Wakeup};
+use crate::executor::{Hooks, TaskId, Wakeup};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};
 
 // Even, and too low to be a box, so no `Wakeup` looks like them.
@@ -116,7 +116,9 @@ impl Header {
 
     #[cold]
     fn panicked(&self, payload: Payload) -> TaskJoinError {
-        TaskJoinError::panicked(self.number(), payload)
+        let error = TaskJoinError::panicked(self.number(), payload);
+        Hooks::panicked(self.number(), &error);
+        error
     }
 
     /// A panic of the future's destructor displaces anything but an earlier panic.
@@ -278,6 +280,12 @@ impl<T> Claim<T> {
     #[inline]
     pub(super) fn is_finished(&self) -> bool {
         self.header().is_none_or(|header| header.joiner.load(Acquire) == PUBLISHED)
+    }
+
+    /// The task's id, unless it has none: a blocking job, or one still on its way from a thread.
+    pub(super) fn id(&self) -> Option<TaskId> {
+        let control = self.header()?.control.load(Relaxed);
+        (control & !ABORTED != 0).then(|| TaskId::from_word(control))
     }
 
     /// Marks the task as aborted, and the first time tells whoever holds it.

@@ -12,9 +12,25 @@ pub struct TaskJoinError {
     panic: Option<Arc<Panic>>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
 struct Panic {
     message: Option<String>,
+    /// Whether a handle has returned it. A test fails on one that none has.
+    #[cfg(feature = "testing")]
+    observed: std::sync::OnceLock<()>,
+}
+
+impl PartialEq for Panic {
+    fn eq(&self, other: &Self) -> bool {
+        self.message == other.message
+    }
+}
+
+impl Eq for Panic {}
+
+impl fmt::Debug for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Panic").field("message", &self.message).finish()
+    }
 }
 
 impl TaskJoinError {
@@ -25,7 +41,24 @@ impl TaskJoinError {
     pub(crate) fn panicked(task: u32, payload: Payload) -> Self {
         let message = unwind::message(&payload).map(str::to_owned);
         unwind::discard(payload);
-        Self { task, panic: Some(Arc::new(Panic { message })) }
+        let panic = Panic {
+            message,
+            #[cfg(feature = "testing")]
+            observed: std::sync::OnceLock::new(),
+        };
+        Self { task, panic: Some(Arc::new(panic)) }
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn observe(&self) {
+        if let Some(panic) = &self.panic {
+            panic.observed.get_or_init(|| ());
+        }
+    }
+
+    #[cfg(feature = "testing")]
+    pub(crate) fn was_observed(&self) -> bool {
+        self.panic.as_ref().is_some_and(|panic| panic.observed.get().is_some())
     }
 
     /// Whether the task was aborted, or dropped with its runtime.

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 
 use super::TaskJoinError;
 use super::cell::Claim;
-use crate::executor::{Site, budget};
+use crate::executor::{Hooks, Site, budget};
 
 /// A task's result, as a future. Dropping the handle detaches the task, which goes on running.
 ///
@@ -17,13 +17,20 @@ use crate::executor::{Site, budget};
 /// Awaiting `&mut handle` is cancel safe: the result stays until a poll returns it.
 pub struct JoinHandle<T> {
     claim: Claim<T>,
-    site: Site,
 }
 
 impl<T> JoinHandle<T> {
     #[inline(always)]
     pub(super) fn new(claim: Claim<T>) -> Self {
-        Self { claim, site: Site::caller() }
+        Self { claim }
+    }
+
+    /// Gives the task a name for a test's reports and traces, in place of its `async fn`'s. Outside
+    /// a test it does nothing, and `name` is never formatted.
+    #[inline]
+    pub fn named(self, name: impl fmt::Display) -> Self {
+        Hooks::named(|| self.claim.id(), name);
+        self
     }
 
     /// Asks the task to stop at the `.await` where it is suspended.
@@ -54,12 +61,17 @@ impl<T> Future for JoinHandle<T> {
     type Output = Result<T, TaskJoinError>;
 
     #[inline]
+    #[cfg_attr(feature = "testing", track_caller)]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         ready!(budget::poll_available(cx));
         let outcome = self.claim.poll(cx.waker());
+        #[cfg(feature = "testing")]
+        if let Poll::Ready(Err(error)) = &outcome {
+            error.observe();
+        }
         match outcome {
             Poll::Ready(_) => budget::spend(),
-            Poll::Pending => self.site.waits_for("a task"),
+            Poll::Pending => Site::caller().joins(|| self.claim.id()),
         }
         outcome
     }

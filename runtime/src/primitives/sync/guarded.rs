@@ -7,6 +7,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use crate::executor::{Note, Site};
 use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 
 /// A writer holds every permit, and a reader one.
@@ -75,6 +76,7 @@ impl<T, Writer> Handle<T, Writer> for Arc<Guarded<T, Writer>> {}
 /// The permits that `M` needs, given back on drop.
 pub(super) struct Access<T, M: Mode, H: Handle<T, M::Writer>> {
     guarded: H,
+    note: Note,
     /// It hands out `&T`, so it is `Sync` only if `T` is.
     access: PhantomData<(T, M)>,
 }
@@ -84,17 +86,20 @@ pub(super) type Owned<T, M> = Access<T, M, Arc<Guarded<T, <M as Mode>::Writer>>>
 
 impl<'a, T, M: Mode> Borrowed<'a, T, M> {
     #[inline]
+    #[track_caller]
     pub(super) fn try_new(guarded: &'a Guarded<T, M::Writer>) -> Option<Self> {
         let taken = guarded.permits.lock().take(M::PERMITS, Turn::Arriving);
-        taken.then(|| Self { guarded, access: PhantomData })
+        let site = Site::caller();
+        taken.then(|| Self { guarded, note: site.holds(&guarded.permits), access: PhantomData })
     }
 
     /// The same permits, held through `owner`.
     #[inline]
-    pub(super) fn into_owned(self, owner: &Arc<Guarded<T, M::Writer>>) -> Owned<T, M> {
+    pub(super) fn into_owned(mut self, owner: &Arc<Guarded<T, M::Writer>>) -> Owned<T, M> {
         assert!(std::ptr::eq(self.guarded, &**owner));
+        let note = std::mem::take(&mut self.note);
         std::mem::forget(self);
-        Access { guarded: Arc::clone(owner), access: PhantomData }
+        Access { guarded: Arc::clone(owner), note, access: PhantomData }
     }
 }
 
@@ -139,7 +144,11 @@ impl<'a, T, M: Mode> Acquire<'a, T, M> {
 
     #[inline]
     pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Borrowed<'a, T, M>> {
-        self.permits.poll(cx).map(|()| Access { guarded: self.guarded, access: PhantomData })
+        self.permits.poll(cx).map(|()| Access {
+            guarded: self.guarded,
+            note: self.permits.held(),
+            access: PhantomData,
+        })
     }
 }
 

@@ -56,12 +56,14 @@ impl<T> Mutex<T> {
 
     /// Takes the lock if it is free and nobody waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_lock(&self) -> Option<MutexGuard<'_, T>> {
         Borrowed::try_new(&self.guarded).map(MutexGuard)
     }
 
     /// Like [`try_lock`](Self::try_lock), with a guard that does not borrow this handle.
     #[inline]
+    #[track_caller]
     pub fn try_lock_owned(&self) -> Option<OwnedMutexGuard<T>> {
         self.try_lock().map(|guard| OwnedMutexGuard(guard.0.into_owned(&self.guarded)))
     }

@@ -88,24 +88,28 @@ impl<T> RwLock<T> {
 
     /// Takes the lock for reading if no writer holds it or waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_read(&self) -> Option<RwLockReadGuard<'_, T>> {
         Borrowed::try_new(&self.guarded).map(RwLockReadGuard)
     }
 
     /// Takes the lock for writing if nobody holds it or waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_write(&self) -> Option<RwLockWriteGuard<'_, T>> {
         Borrowed::try_new(&self.guarded).map(RwLockWriteGuard)
     }
 
     /// Like [`try_read`](Self::try_read), with a guard that does not borrow this handle.
     #[inline]
+    #[track_caller]
     pub fn try_read_owned(&self) -> Option<OwnedRwLockReadGuard<T>> {
         self.try_read().map(|guard| OwnedRwLockReadGuard(guard.0.into_owned(&self.guarded)))
     }
 
     /// Like [`try_write`](Self::try_write), with a guard that does not borrow this handle.
     #[inline]
+    #[track_caller]
     pub fn try_write_owned(&self) -> Option<OwnedRwLockWriteGuard<T>> {
         self.try_write().map(|guard| OwnedRwLockWriteGuard(guard.0.into_owned(&self.guarded)))
     }

@@ -6,6 +6,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use crate::executor::{Note, Site};
 use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 
 /// Limits how many things happen at once. Clones share the permits.
@@ -77,10 +78,12 @@ impl Semaphore {
 
     /// Takes a permit if one is free, nobody is waiting and the semaphore is open.
     #[inline]
+    #[track_caller]
     pub fn try_acquire(&self) -> Option<SemaphorePermit<'_>> {
         let taken =
             self.shared.update(|state, wakes| Take(1).attempt(state, Turn::Arriving, wakes));
-        taken?.ok().map(|count| SemaphorePermit { semaphore: self, count })
+        let count = taken?.ok()?;
+        Some(SemaphorePermit { semaphore: self, count, note: Site::caller().holds(&*self.shared) })
     }
 
     /// How many permits are neither held nor promised to a waiter.
@@ -134,19 +137,22 @@ impl fmt::Debug for Semaphore {
 pub struct SemaphorePermit<'a> {
     semaphore: &'a Semaphore,
     count: u32,
+    note: Note,
 }
 
 impl SemaphorePermit<'_> {
     /// The same permits, without a borrow of the handle.
     #[inline]
     pub fn into_owned(self) -> OwnedSemaphorePermit {
-        let this = ManuallyDrop::new(self);
-        OwnedSemaphorePermit { semaphore: this.semaphore.clone(), count: this.count }
+        let mut this = ManuallyDrop::new(self);
+        let _note = std::mem::take(&mut this.note);
+        OwnedSemaphorePermit { semaphore: this.semaphore.clone(), count: this.count, _note }
     }
 
     /// Takes the permits out of the semaphore for good.
     pub fn forget(self) {
-        let this = ManuallyDrop::new(self);
+        let mut this = ManuallyDrop::new(self);
+        this.note = Note::default();
         this.semaphore.shared.lock().total -= this.count as usize;
     }
 }
@@ -164,6 +170,7 @@ impl Drop for SemaphorePermit<'_> {
 pub struct OwnedSemaphorePermit {
     semaphore: Semaphore,
     count: u32,
+    _note: Note,
 }
 
 impl Drop for OwnedSemaphorePermit {
@@ -198,7 +205,11 @@ impl<'a> Future for Acquiring<'a> {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.permits.poll(cx).map_ok(|count| SemaphorePermit { semaphore: self.semaphore, count })
+        self.permits.poll(cx).map_ok(|count| SemaphorePermit {
+            semaphore: self.semaphore,
+            count,
+            note: self.permits.held(),
+        })
     }
 }
 
