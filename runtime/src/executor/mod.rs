@@ -11,6 +11,8 @@ mod id;
 pub(crate) mod inbox;
 #[cfg(feature = "testing")]
 pub(crate) mod observer;
+#[cfg(all(test, chaski_loom))]
+mod models;
 mod pacer;
 pub(crate) mod policy;
 mod registry;

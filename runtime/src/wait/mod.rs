@@ -5,6 +5,8 @@
 //! runs under the lock: no poll, drop, clone or foreign waker.
 
 mod lock;
+#[cfg(all(test, chaski_loom))]
+mod models;
 mod operation;
 mod permits;
 mod queue;
