@@ -52,6 +52,14 @@ pub(crate) fn now() -> Tick {
     real_now()
 }
 
+/// Whether `deadline` has come. It costs less than [`now`] while the deadline is far.
+#[inline]
+pub(crate) fn has_passed(deadline: Tick) -> bool {
+    let is_far =
+        !cfg!(feature = "testing") && crate::sys::is_surely_before(deadline.saturating_sub(ORIGIN));
+    !is_far && deadline <= now()
+}
+
 /// Whether this thread is running a test on the virtual clock.
 pub(crate) fn is_virtual() -> bool {
     crate::executor::context::with(|scheduler| {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::task::{Context, Poll};
 
 use super::context;
+use crate::sys::LocalCell;
 
 /// How many operations may complete in one poll of a task.
 const FULL: i32 = 128;
@@ -18,7 +19,7 @@ thread_local! {
 
 #[inline(always)]
 pub(super) fn refill() {
-    LEFT.set(FULL);
+    LEFT.store(FULL);
 }
 
 /// Whether an operation may go ahead. If not, the task is woken to try again later.
@@ -27,12 +28,12 @@ pub(super) fn refill() {
 /// futures would never reach the last of them.
 #[inline(always)]
 pub(crate) fn poll_available(cx: &mut Context<'_>) -> Poll<()> {
-    if LEFT.get() > 0 { Poll::Ready(()) } else { refuse(cx) }
+    if LEFT.load() > 0 { Poll::Ready(()) } else { refuse(cx) }
 }
 
 #[inline(always)]
 pub(crate) fn spend() {
-    LEFT.set(LEFT.get() - 1);
+    LEFT.store(LEFT.load() - 1);
 }
 
 /// Spends one unit for a step that is about to happen.
@@ -43,7 +44,7 @@ pub(crate) fn poll_spend(cx: &mut Context<'_>) -> Poll<()> {
 
 #[cold]
 fn refuse(cx: &mut Context<'_>) -> Poll<()> {
-    if !context::is_running() || LEFT.get() <= -REFUSALS {
+    if !context::is_running() || LEFT.load() <= -REFUSALS {
         refill();
         return Poll::Ready(());
     }
@@ -55,8 +56,8 @@ fn refuse(cx: &mut Context<'_>) -> Poll<()> {
 /// Polls one branch of a composition with a budget of its own, so that it cannot starve the rest.
 #[inline(always)]
 pub(crate) fn fresh<R>(poll: impl FnOnce() -> R) -> R {
-    let outer = LEFT.replace(FULL);
+    let outer = LEFT.swap(FULL);
     let result = poll();
-    LEFT.set(outer);
+    LEFT.store(outer);
     result
 }

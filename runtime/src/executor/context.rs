@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::Scheduler;
+use crate::sys::LocalCell;
 
 thread_local! {
     // It has no destructor, so wakers and handles can read it while the thread exits.
@@ -16,7 +17,7 @@ thread_local! {
 pub(crate) fn with<R>(visit: impl FnOnce(Option<&Scheduler>) -> R) -> R {
     // SAFETY: the pointer is set only during `enter`, which borrows the scheduler and is further
     // down this thread's stack. The reference cannot outlive `visit`.
-    visit(unsafe { CURRENT.get().as_ref() })
+    visit(unsafe { CURRENT.load().as_ref() })
 }
 
 pub(crate) fn is_running() -> bool {
@@ -31,11 +32,11 @@ pub(super) fn enter<R>(scheduler: &Scheduler, run: impl FnOnce() -> R) -> R {
     impl Drop for Restore {
         #[inline]
         fn drop(&mut self) {
-            CURRENT.set(self.0);
+            CURRENT.store(self.0);
         }
     }
 
-    let _restore = Restore(CURRENT.replace(scheduler));
+    let _restore = Restore(CURRENT.swap(scheduler));
     run()
 }
 

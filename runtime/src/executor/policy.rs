@@ -8,6 +8,8 @@ use std::marker::PhantomData;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use crate::sys::LocalCell;
+
 /// What to do about a failure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ErrorPolicy {
@@ -27,7 +29,7 @@ thread_local! {
 
 #[inline]
 pub(crate) fn current() -> ErrorPolicy {
-    ACTIVE.get()
+    ACTIVE.load()
 }
 
 /// Makes `policy` the active one during `run`.
@@ -41,7 +43,7 @@ pub(crate) fn scoped<R>(policy: ErrorPolicy, run: impl FnOnce() -> R) -> R {
 /// held across an await, where the policy would leak into sibling branches and other tasks.
 #[inline]
 pub fn enter(policy: ErrorPolicy) -> PolicyGuard {
-    PolicyGuard { previous: ACTIVE.replace(policy), on_this_thread: PhantomData }
+    PolicyGuard { previous: ACTIVE.swap(policy), on_this_thread: PhantomData }
 }
 
 /// Restores the previous policy when it drops.
@@ -55,7 +57,7 @@ pub struct PolicyGuard {
 impl Drop for PolicyGuard {
     #[inline]
     fn drop(&mut self) {
-        ACTIVE.set(self.previous);
+        ACTIVE.store(self.previous);
     }
 }
 

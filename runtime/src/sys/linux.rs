@@ -14,9 +14,22 @@ const NANOS_PER_SECOND: u64 = 1_000_000_000;
 /// Nanoseconds since an arbitrary moment. Skips the checked arithmetic of `std::time::Instant`.
 #[inline]
 pub(crate) fn monotonic_nanos() -> u64 {
+    read_clock(libc::CLOCK_MONOTONIC)
+}
+
+/// True only if `moment` is still well ahead. It reads a clock that is several times cheaper than
+/// the exact one, and lags it by a kernel tick of at most 10 ms.
+#[inline]
+pub(crate) fn is_surely_before(moment: u64) -> bool {
+    const MARGIN: u64 = NANOS_PER_SECOND / 4;
+    read_clock(libc::CLOCK_MONOTONIC_COARSE) + MARGIN < moment
+}
+
+#[inline]
+fn read_clock(clock: libc::clockid_t) -> u64 {
     let mut time = libc::timespec::default();
-    // SAFETY: `time` is valid for writes. The call cannot fail for this clock.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
+    // SAFETY: `time` is valid for writes. The call cannot fail for the monotonic clocks.
+    unsafe { libc::clock_gettime(clock, &mut time) };
     time.tv_sec as u64 * NANOS_PER_SECOND + time.tv_nsec as u64
 }
 

@@ -4,10 +4,13 @@
 #[cfg_attr(not(all(target_os = "linux", not(miri))), path = "portable.rs")]
 mod os;
 
+mod local;
 #[cfg(feature = "net")]
 #[cfg_attr(unix, path = "net/unix.rs")]
 #[cfg_attr(windows, path = "net/windows.rs")]
 pub(crate) mod net;
 pub(crate) mod sync;
 
-pub(crate) use os::{Alarm, monotonic_nanos};
+pub(crate) use local::LocalCell;
+
+pub(crate) use os::{Alarm, is_surely_before, monotonic_nanos};

@@ -12,6 +12,11 @@ pub(crate) fn monotonic_nanos() -> u64 {
     START.elapsed().as_nanos() as u64
 }
 
+/// True only if `moment` is still well ahead. There is no cheap clock to ask here.
+pub(crate) fn is_surely_before(_moment: u64) -> bool {
+    false
+}
+
 /// Ends the reactor's wait at a deadline, through the wait's own timeout, which mio rounds up.
 pub(crate) struct Alarm;
 

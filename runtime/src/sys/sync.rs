@@ -24,7 +24,8 @@ mod real {
     #[inline(always)]
     pub(crate) fn thread_token() -> usize {
         thread_local!(static ANCHOR: u32 = const { 0 });
-        ANCHOR.with(|anchor| std::ptr::from_ref(anchor).addr())
+        let token = ANCHOR.try_with(|anchor| std::ptr::from_ref(anchor).addr());
+        token.expect("the anchor has no destructor")
     }
 
     /// Waits for another thread to leave a short critical section.

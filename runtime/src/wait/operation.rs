@@ -71,6 +71,26 @@ impl Waiter {
         cx: &mut Context<'_>,
     ) -> Poll<O::Output> {
         std::task::ready!(budget::poll_available(cx));
+        // Only this first attempt is inlined, and it does not look at the waker.
+        if self.ticket.is_none()
+            && let Some(output) = lock.update(
+                #[inline(always)]
+                |state, wakes| operation.attempt(state, Turn::Arriving, wakes),
+            )
+        {
+            budget::spend();
+            return Poll::Ready(output);
+        }
+        self.wait(lock, operation, cx)
+    }
+
+    #[inline(never)]
+    fn wait<O: Operation>(
+        &mut self,
+        lock: &Lock<O::State>,
+        operation: &mut O,
+        cx: &mut Context<'_>,
+    ) -> Poll<O::Output> {
         // Cloning a foreign waker is the user's code, so it happens between two attempts.
         let mut wakeup = Wakeup::if_ours(cx.waker());
         loop {
@@ -129,12 +149,15 @@ impl Waiter {
 
     #[inline]
     pub(crate) fn cancel<O: Operation>(&mut self, lock: &Lock<O::State>, operation: &mut O) {
-        if let Some(ticket) = self.ticket.take() {
+        if self.ticket.is_some()
+            && let Some(ticket) = self.ticket.take()
+        {
             leave(lock, operation, ticket);
         }
     }
 }
 
+#[inline(never)]
 fn leave<O: Operation>(lock: &Lock<O::State>, operation: &mut O, ticket: Ticket) {
     lock.update(|state, wakes| {
         let turn = O::queue(state).remove(ticket, wakes);

@@ -65,11 +65,13 @@ impl<T> State<T> {
     #[inline(always)]
     fn push(&mut self, value: T, wakes: &mut Wakes) {
         self.buffer.push_back(value);
-        self.wake_receiver(wakes);
+        if !self.waiting_receivers.is_empty() {
+            self.wake_receiver(wakes);
+        }
     }
 
     /// Wakes the first `recv` in the queue, and the streams ahead of it, which may never be polled.
-    #[inline(always)]
+    #[inline(never)]
     fn wake_receiver(&mut self, wakes: &mut Wakes) {
         while let Some(wants) = self.waiting_receivers.first_wants() {
             self.waiting_receivers.choose_first(wakes);
@@ -82,13 +84,17 @@ impl<T> State<T> {
     #[inline(always)]
     fn pop(&mut self, wakes: &mut Wakes) -> Option<T> {
         let value = self.buffer.pop_front()?;
-        if self.buffer.is_empty()
-            && self.buffer.capacity().saturating_mul(size_of::<T>()) > KEPT_BYTES
-        {
-            self.buffer = VecDeque::new();
+        if self.buffer.is_empty() {
+            self.shrink();
         }
         self.room.release(1, wakes);
         Some(value)
+    }
+
+    fn shrink(&mut self) {
+        if self.buffer.capacity().saturating_mul(size_of::<T>()) > KEPT_BYTES {
+            self.buffer = VecDeque::new();
+        }
     }
 
     fn close(&mut self, wakes: &mut Wakes) {

@@ -52,7 +52,7 @@ impl<'a> Conditions<'a> {
             Ok(())
         } else if self.is_cancelled() {
             Err(Stop::Cancelled)
-        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        } else if self.deadline.is_some_and(|deadline| crate::clock::has_passed(deadline.0)) {
             Err(Stop::Deadline)
         } else {
             Ok(())
