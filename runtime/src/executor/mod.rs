@@ -9,10 +9,10 @@ pub(crate) mod cleanup;
 pub(crate) mod context;
 mod id;
 pub(crate) mod inbox;
-#[cfg(feature = "testing")]
-pub(crate) mod observer;
 #[cfg(all(test, chaski_loom))]
 mod models;
+#[cfg(feature = "testing")]
+pub(crate) mod observer;
 mod pacer;
 pub(crate) mod policy;
 mod registry;
