@@ -88,3 +88,15 @@ impl<T> super::Received<T> for Run<T> {
         }
     }
 }
+
+pub use run as run_with_io;
+
+pub fn socket(stream: std::net::TcpStream) -> chaski::net::TcpStream {
+    chaski::net::TcpStream::from_std(stream).unwrap()
+}
+
+pub fn file(file: std::fs::File) -> chaski::fs::File {
+    chaski::fs::File::from_std(file)
+}
+
+super::sockets::borrowing_io!(chaski::net::TcpStream, chaski::fs::File, futures);

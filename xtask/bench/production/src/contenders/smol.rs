@@ -54,4 +54,8 @@ pub fn socket(stream: TcpStream) -> Async<TcpStream> {
     Async::new(stream).unwrap()
 }
 
-super::sockets::borrowing_io!(Async<TcpStream>, smol::io);
+pub fn file(file: std::fs::File) -> smol::fs::File {
+    file.into()
+}
+
+super::sockets::borrowing_io!(Async<TcpStream>, smol::fs::File, smol::io);

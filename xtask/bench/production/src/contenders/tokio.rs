@@ -93,7 +93,11 @@ pub fn socket(stream: std::net::TcpStream) -> TcpStream {
     TcpStream::from_std(stream).unwrap()
 }
 
-super::sockets::borrowing_io!(TcpStream, tokio::io);
+pub fn file(file: std::fs::File) -> tokio::fs::File {
+    file.into()
+}
+
+super::sockets::borrowing_io!(TcpStream, tokio::fs::File, tokio::io);
 
 pub mod local_set {
     pub use super::*;

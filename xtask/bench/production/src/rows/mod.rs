@@ -6,6 +6,7 @@ mod commands;
 mod consumers;
 mod fan_out;
 mod groups;
+mod io;
 mod locks;
 mod programs;
 mod tasks;
@@ -24,6 +25,7 @@ pub fn all() -> Vec<Row> {
         groups::rows(),
         branches::rows(),
         consumers::rows(),
+        io::rows(),
         programs::rows(),
         wheel::rows(),
         commands::rows(),

@@ -1,0 +1,118 @@
+//! TCP over loopback, with both ends of every connection on one thread, and a cached file.
+
+use std::fs::File;
+use std::io::{Read, Seek, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+
+use harness::{Case, Row, Stopwatch, Target, cases};
+
+use super::spawn_each;
+
+const CONNECTIONS: u64 = 64;
+/// Larger than a message, as a server's is: a short read shows that the socket is drained.
+const BUFFER: usize = 256;
+const MESSAGE: [u8; 64] = [0x5a; 64];
+const BLOCK: usize = 64 << 10;
+
+pub fn rows() -> Vec<Row> {
+    [echo(), read_file()].map(|row| row.target(Target::WithinPercent(10.0))).into()
+}
+
+fn echo() -> Row {
+    let mut cases =
+        cases!([chaski, tokio, smol, monoio, compio], |ops| rt::run_with_io(async move {
+            let mut pairs = connections(true);
+            let stopwatch = Stopwatch::start();
+            let echoes = spawn_each!(CONNECTIONS, |_| {
+                let [mut client, mut server] = pairs.pop().unwrap().map(rt::socket);
+                rt::detach(async move {
+                    let mut buffer = Vec::with_capacity(BUFFER);
+                    for _ in 0..ops / CONNECTIONS {
+                        buffer = rt::read(&mut server, buffer).await;
+                        buffer = rt::write(&mut server, buffer).await;
+                    }
+                });
+                async move {
+                    let (mut buffer, mut echoes) = (Vec::with_capacity(BUFFER), 0);
+                    buffer.extend(MESSAGE);
+                    for _ in 0..ops / CONNECTIONS {
+                        buffer = rt::write(&mut client, buffer).await;
+                        buffer.fill(0);
+                        buffer = rt::read(&mut client, buffer).await;
+                        echoes += u64::from(buffer == MESSAGE);
+                    }
+                    echoes
+                }
+            });
+            assert_eq!(echoes.await, ops);
+            stopwatch.per(ops)
+        }));
+    cases.push(Case::new("system_calls", bare_echo));
+    Row::new("io/echo", "TCP echo, 64 connections of 64 bytes", 6400, cases)
+}
+
+fn connections(nonblocking: bool) -> Vec<[TcpStream; 2]> {
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
+    let connect = |_| {
+        let client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        [client, listener.accept().unwrap().0].map(|stream| {
+            stream.set_nodelay(true).unwrap();
+            stream.set_nonblocking(nonblocking).unwrap();
+            stream
+        })
+    };
+    (0..CONNECTIONS).map(connect).collect()
+}
+
+/// The four calls that an echo needs, and no waiting: the limit for a runtime that makes them.
+fn bare_echo(ops: u64) -> f64 {
+    let mut pairs = connections(false);
+    let stopwatch = Stopwatch::start();
+    for _ in 0..ops / CONNECTIONS {
+        for [client, server] in &mut pairs {
+            let (mut request, mut echo) = ([0; MESSAGE.len()], [0; MESSAGE.len()]);
+            client.write_all(&MESSAGE).unwrap();
+            server.read_exact(&mut request).unwrap();
+            server.write_all(&request).unwrap();
+            client.read_exact(&mut echo).unwrap();
+            assert_eq!(echo, MESSAGE);
+        }
+    }
+    stopwatch.per(ops)
+}
+
+fn read_file() -> Row {
+    let mut cases = cases!([chaski, tokio, smol], |ops| rt::run(async move {
+        let (mut file, mut buffer, mut sum) = (rt::file(cached_file(ops)), vec![0; BLOCK], 0);
+        let stopwatch = Stopwatch::start();
+        while let length @ 1.. = rt::read_file(&mut file, &mut buffer).await {
+            sum += touch(&buffer[..length]);
+        }
+        let cost = stopwatch.per(ops);
+        assert_eq!(sum, ops * touch(&[1; BLOCK]));
+        cost
+    }));
+    cases.push(Case::new("system_calls", |ops| {
+        let (mut file, mut buffer, mut sum) = (cached_file(ops), vec![0; BLOCK], 0);
+        let stopwatch = Stopwatch::start();
+        while let length @ 1.. = file.read(&mut buffer).unwrap() {
+            sum += touch(&buffer[..length]);
+        }
+        let cost = stopwatch.per(ops);
+        assert_eq!(sum, ops * touch(&[1; BLOCK]));
+        cost
+    }));
+    Row::new("io/read-file", "read 64 KiB of a cached 128 MiB file", 2048, cases)
+}
+
+fn cached_file(blocks: u64) -> File {
+    let mut file = tempfile::tempfile().unwrap();
+    (0..blocks).for_each(|_| file.write_all(&[1; BLOCK]).unwrap());
+    file.rewind().unwrap();
+    file
+}
+
+/// The least that a reader does: look at every cache line.
+fn touch(bytes: &[u8]) -> u64 {
+    bytes.iter().step_by(64).map(|&byte| u64::from(byte)).sum()
+}
