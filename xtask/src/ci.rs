@@ -11,6 +11,7 @@ type Step = fn(&Shell) -> Result<()>;
 
 const STEPS: &[(&str, Step)] = &[
     ("test", test),
+    ("loom", loom),
     ("format", format),
     ("clippy", clippy),
     ("docs", docs),
@@ -46,6 +47,12 @@ pub fn run(shell: &Shell, wanted: &[String]) -> Result<()> {
 
 fn test(shell: &Shell) -> Result<()> {
     Ok(cmd!(shell, "cargo test --workspace --all-features").run()?)
+}
+
+/// The runtime's cross-thread code holds under loom's interleavings.
+fn loom(shell: &Shell) -> Result<()> {
+    let models = cmd!(shell, "cargo test -p chaski --lib --target-dir target/loom models::");
+    Ok(models.env("RUSTFLAGS", "--cfg chaski_loom").run()?)
 }
 
 fn format(shell: &Shell) -> Result<()> {

@@ -7,6 +7,7 @@ pub(crate) mod budget;
 mod children;
 pub(crate) mod cleanup;
 pub(crate) mod context;
+mod events;
 mod id;
 pub(crate) mod inbox;
 #[cfg(all(test, chaski_loom))]

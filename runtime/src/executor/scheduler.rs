@@ -13,7 +13,7 @@ use super::pacer::Pacer;
 use super::registry::{self, Address};
 use super::slots::Slots;
 use super::task::{self, Finished, JoinHandle, Pool, Task};
-use super::{Hooks, TaskId, budget, context, policy};
+use super::{Hooks, TaskId, budget, context, events, policy};
 use crate::clock::{self, Clock, Tick, Timers};
 use crate::reactor::Reactor;
 
@@ -117,6 +117,7 @@ impl Scheduler {
         let (task, handle) = task::new(future, Some(&self.pool));
         let id = self.slots.borrow_mut().insert(|id| Some(task.named(id)));
         self.hooks.spawned::<F>(id);
+        events::spawned::<F>(id);
         handle
     }
 
@@ -180,11 +181,12 @@ impl Scheduler {
     fn run(&self, id: TaskId, task: Task) -> Ran {
         self.running.set(id);
         budget::refill();
-        match task.poll(&mut Context::from_waker(&id.waker())) {
+        match events::polling(id, || task.poll(&mut Context::from_waker(&id.waker()))) {
             Err(task) => self.slots.borrow_mut().put_back(id, task),
             Ok(finished) => {
                 self.slots.borrow_mut().remove(id);
                 self.hooks.finished(id);
+                events::finished(id);
                 match self.owners.take(id) {
                     None => finished.publish(),
                     Some(owner) => self.publish_after_cleanup(owner, finished),
@@ -232,6 +234,7 @@ impl Scheduler {
                 Letter::Spawn(task) => {
                     let id = self.slots.borrow_mut().insert(|id| Some(task.admit(id)));
                     self.hooks.spawned::<()>(id);
+                    events::spawned::<super::SendTask>(id);
                 }
             }
         }

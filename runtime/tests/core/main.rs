@@ -17,3 +17,5 @@ mod structured_helpers;
 mod structured_scope;
 mod time_real;
 mod time_virtual;
+#[cfg(feature = "tracing")]
+mod tracing_events;

@@ -24,7 +24,7 @@ use std::task::{Context, Poll, Waker};
 use super::pool::{self, Pool};
 use super::{JoinHandle, TaskJoinError};
 use crate::executor::unwind::{self, Payload};
-use crate::executor::{Hooks, TaskId, Wakeup};
+use crate::executor::{Hooks, TaskId, Wakeup, events};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};
 
 // Even, and too low to be a box, so no `Wakeup` looks like them.
@@ -92,7 +92,7 @@ impl<F: Future> Cell<F> {
             Ok(()) => outcome,
             Err(payload) => header.panicked_in_drop(outcome, payload),
         };
-        stage.outcome = ManuallyDrop::new(outcome);
+        stage.outcome = ManuallyDrop::new(outcome.inspect_err(events::failed));
         true
     }
 
