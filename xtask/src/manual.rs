@@ -1,0 +1,16 @@
+//! Runs the manual's Rust examples as doctests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    consumers: "docs/consumers.md",
+    structured: "docs/structured.md",
+    tokio: "docs/tokio.md",
+}
