@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 
 use pin_project_lite::pin_project;
 
-use crate::executor::budget;
+use crate::executor::{WaitMark, budget};
 use crate::join::Branches;
 use crate::join::branches::Contenders;
 
@@ -60,7 +60,9 @@ impl<A: Arms> Future for Race<A> {
         ready!(budget::poll_available(cx));
         let mut running = self.project().running;
         let arms = running.as_mut().as_pin_mut().expect("a race was polled after it had finished");
+        let waits = WaitMark::new();
         let output = ready!(arms.poll_first(cx));
+        waits.retract();
         running.set(None);
         budget::spend();
         Poll::Ready(output)

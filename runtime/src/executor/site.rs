@@ -11,6 +11,8 @@ pub(crate) struct Site;
 #[derive(Debug, Default)]
 pub(crate) struct Note(());
 
+pub(crate) struct WaitMark(());
+
 #[derive(Default)]
 pub(crate) struct Hooks(());
 
@@ -25,6 +27,9 @@ impl Site {
 
     #[inline(always)]
     pub(crate) fn waits_for(self, _what: &'static str) {}
+
+    #[inline(always)]
+    pub(crate) fn stops_waiting(self) {}
 
     #[inline(always)]
     pub(super) fn joins(self, _task: impl FnOnce() -> Option<TaskId>) {}
@@ -43,6 +48,16 @@ impl Site {
 impl Note {
     #[inline(always)]
     pub(crate) fn granted(&self) {}
+}
+
+impl WaitMark {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self(())
+    }
+
+    #[inline(always)]
+    pub(crate) fn retract(self) {}
 }
 
 impl Hooks {

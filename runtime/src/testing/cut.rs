@@ -14,6 +14,7 @@ use std::rc::Rc;
 use std::task::Poll;
 
 use super::report::latest_wait;
+use crate::executor::WaitMark;
 use crate::executor::observer::Observer;
 
 /// Drops an operation at the point that this run of a [sweep](super::Harness::sweep) tries.
@@ -49,11 +50,16 @@ impl Cut {
             if has_suspended && self.reaches_target(&wait) {
                 return Poll::Ready(None);
             }
+            let waits = WaitMark::new();
             if let Poll::Ready(output) = operation.as_mut().poll(cx) {
                 return Poll::Ready(Some(output));
             }
             (has_suspended, wait) = (true, Observer::with(latest_wait).flatten());
-            if self.reaches_target(&wait) { Poll::Ready(None) } else { Poll::Pending }
+            if !self.reaches_target(&wait) {
+                return Poll::Pending;
+            }
+            waits.retract();
+            Poll::Ready(None)
         })
         .await
     }

@@ -152,6 +152,7 @@ impl Waiter {
         if self.ticket.is_some()
             && let Some(ticket) = self.ticket.take()
         {
+            self.site.stops_waiting();
             leave(lock, operation, ticket);
         }
     }

@@ -21,6 +21,9 @@ pub(crate) struct Note {
     runtime: u32,
 }
 
+/// How many waits the running task had begun in this poll.
+pub(crate) struct WaitMark(usize);
+
 /// A runtime's observer, if it has one.
 #[derive(Default)]
 pub(crate) struct Hooks(pub(crate) Option<Rc<Observer>>);
@@ -48,6 +51,12 @@ impl Site {
     #[inline]
     pub(crate) fn waits_for(self, what: &'static str) {
         Observer::with(|observer| observer.waits(Wait { what, site: self, task: None }));
+    }
+
+    /// A wait that began here has been given up.
+    #[inline]
+    pub(crate) fn stops_waiting(self) {
+        Observer::with(|observer| observer.running_waits().retain(|wait| wait.site != self));
     }
 
     /// The running task is about to wait here for another.
@@ -110,6 +119,19 @@ impl Drop for Note {
     #[inline]
     fn drop(&mut self) {
         self.at_home(|observer| _ = observer.ledger.borrow_mut().remove(self.key as usize));
+    }
+}
+
+impl WaitMark {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self(Observer::with(|observer| observer.running_waits().len()).unwrap_or(0))
+    }
+
+    /// Gives up the waits begun since, as a timeout or a race does with those of what lost.
+    #[inline]
+    pub(crate) fn retract(self) {
+        Observer::with(|observer| observer.running_waits().truncate(self.0));
     }
 }
 

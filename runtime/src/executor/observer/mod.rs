@@ -4,13 +4,13 @@
 
 mod hooks;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 use slab::Slab;
 use smallvec::SmallVec;
 
-pub(crate) use hooks::{Hooks, Note, Site};
+pub(crate) use hooks::{Hooks, Note, Site, WaitMark};
 
 use super::{TaskId, TaskJoinError, context};
 
@@ -144,10 +144,16 @@ impl Observer {
 
     #[inline]
     fn waits(&self, wait: Wait) {
-        let waits = &mut self.tasks.borrow_mut()[self.running.get().slot as usize].waits;
+        let mut waits = self.running_waits();
         if waits.len() < KEPT_WAITS {
             waits.push(wait);
         }
+    }
+
+    #[inline]
+    fn running_waits(&self) -> RefMut<'_, SmallVec<[Wait; 1]>> {
+        let slot = self.running.get().slot as usize;
+        RefMut::map(self.tasks.borrow_mut(), |tasks| &mut tasks[slot].waits)
     }
 
     fn panicked(&self, slot: u32, error: &TaskJoinError) {

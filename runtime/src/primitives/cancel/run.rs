@@ -4,7 +4,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
 use super::Cancelled;
-use crate::executor::budget;
+use crate::executor::{WaitMark, budget};
 
 /// How [`CancellationToken::run`](super::CancellationToken::run) ended.
 ///
@@ -45,6 +45,7 @@ impl<F: Future> Future for Running<'_, F> {
             panic!("`run` was polled after it had completed");
         };
         ready!(budget::poll_available(cx));
+        let waits = WaitMark::new();
         let run = if !this.stop.token.is_cancelled()
             && let Poll::Ready(output) = operation.poll(cx)
         {
@@ -52,6 +53,7 @@ impl<F: Future> Future for Running<'_, F> {
             Run::Completed(output)
         } else {
             ready!(Pin::new(this.stop).poll(cx));
+            waits.retract();
             Run::Cancelled
         };
         this.operation.set(None);

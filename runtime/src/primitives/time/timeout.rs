@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use super::{Instant, Sleep, sleep, sleep_until};
-use crate::executor::budget;
+use crate::executor::{WaitMark, budget};
 
 /// Runs `operation` for at most `duration`, counted from the first poll.
 ///
@@ -82,9 +82,11 @@ impl<F: Future> Future for Timeout<F> {
                 return Poll::Ready(Err(TimeoutError));
             }
         }
+        let waits = WaitMark::new();
         let result = match this.operation.poll(cx) {
             Poll::Ready(output) => Ok(output),
             Poll::Pending if expired || this.deadline.poll_started(cx).is_ready() => {
+                waits.retract();
                 Err(TimeoutError)
             }
             Poll::Pending => return Poll::Pending,

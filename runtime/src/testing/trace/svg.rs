@@ -21,7 +21,8 @@ const TOP: usize = 64;
 const LANE: usize = 44;
 const COLUMN: usize = 34;
 const SHORTEST_GAP: usize = 24;
-const LONGEST_GAP: usize = 96;
+const LONGEST_GAP: usize = 160;
+/// Room to say what tasks still wait for at the end.
 const TAIL: usize = 170;
 const LEGEND: usize = 800;
 /// The width of a character of the 11-pixel monospace font, rounded up.
@@ -40,10 +41,10 @@ pub(super) fn render(timeline: &Timeline, places: Places) -> String {
     picture.draw_moments();
     picture.draw_lanes();
     let steps = picture.steps;
-    (0..steps.len()).for_each(|index| picture.draw_wake(index));
     (0..steps.len())
         .zip(timeline.successors())
         .for_each(|(index, next)| picture.draw_wait(index, next));
+    (0..steps.len()).for_each(|index| picture.draw_wake(index));
     (0..steps.len()).for_each(|index| picture.draw_poll(index));
     picture.finish()
 }
@@ -84,17 +85,11 @@ impl<'a> Picture<'a> {
             columns.push(right + COLUMN / 2);
             right += COLUMN;
         }
+        let last_steps: BTreeMap<_, _> = steps.iter().map(|step| (step.task, step)).collect();
+        let ends_waiting = last_steps.values().any(|step| step.ending.wait().is_some());
+        right += if ends_waiting { TAIL } else { MARGIN };
         let bottom = TOP + LANE * rows.len();
-        Self {
-            timeline,
-            places,
-            steps,
-            columns,
-            rows,
-            right: right + TAIL,
-            bottom,
-            shapes: Vec::new(),
-        }
+        Self { timeline, places, steps, columns, rows, right, bottom, shapes: Vec::new() }
     }
 
     fn draw_moments(&mut self) {
@@ -156,7 +151,7 @@ impl<'a> Picture<'a> {
         let is_stuck = next.is_none() && self.timeline.failure == Some(FailureKind::Deadlock);
         let details = (self.places)(&ending.describe());
         self.line(if is_stuck { "stuck" } else { "wait" }, x, until, y, &details);
-        let room = (shown.map_or(self.right, |next| self.columns[next]) - x - 16) / CHARACTER;
+        let room = until.saturating_sub(x + 10) / CHARACTER;
         if room >= 5 {
             self.text("note", x + 10, y - 8, &shorten(&wait, room), &details);
         }

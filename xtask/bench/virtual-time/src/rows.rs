@@ -32,6 +32,7 @@ pub fn all() -> Vec<Row> {
         )
         .target(Target::Times(2.0)),
         start_up(),
+        seeds(),
         timeout(),
         interval(),
     ]
@@ -75,6 +76,40 @@ fn start_up() -> Row {
     Row::new("virtual/start-up", "start, run and drop a virtual-time test", 5000, cases)
         .target(Target::Times(4.0))
         .target(Target::TimesTokio(5.0))
+}
+
+/// Ten tasks take turns at a lock, sleep, and report on a channel. 100,000 seeds a second is 10 µs
+/// for each.
+fn seeds() -> Row {
+    use chaski::{channel::channel, sync::Mutex, task, testing::Harness, time};
+
+    async fn ten_tasks(_: chaski::testing::VirtualClock) {
+        let (total, (sender, receiver)) = (Mutex::new(0), channel(4));
+        for number in 0..10 {
+            let (total, sender) = (total.clone(), sender.clone());
+            task::spawn(async move {
+                let mut total = total.lock().await;
+                task::yield_now().await;
+                *total += number;
+                drop(total);
+                time::sleep(Duration::from_millis(number % 3)).await;
+                sender.send(number).await.unwrap();
+            });
+        }
+        let mut received = 0;
+        for _ in 0..10 {
+            received += receiver.recv().await.unwrap();
+        }
+        assert_eq!((received, *total.lock().await), (45, 45));
+    }
+
+    let search = Case::new("chaski", |ops| {
+        let stopwatch = Stopwatch::start();
+        assert_eq!(Harness::new().seeds(ops).check(ten_tasks).unwrap().runs(), ops);
+        stopwatch.per(ops)
+    });
+    Row::new("virtual/seeds", "one seed of a ten-task test", 5000, vec![search])
+        .target(Target::AtMost(10_000.0))
 }
 
 fn timeout() -> Row {
