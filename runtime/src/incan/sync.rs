@@ -52,6 +52,7 @@ impl<T> Mutex<T> {
 
     /// Takes the lock if it is free and nobody waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_lock(&self) -> Option<MutexGuard<T>> {
         self.0.try_lock_owned().map(|guard| MutexGuard(Settable::new(guard)))
     }
@@ -102,12 +103,14 @@ impl<T> RwLock<T> {
 
     /// Takes the lock for reading if no writer holds it or waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_read(&self) -> Option<RwLockReadGuard<T>> {
         self.0.try_read_owned().map(RwLockReadGuard)
     }
 
     /// Takes the lock for writing if nobody holds it or waits for it.
     #[inline]
+    #[track_caller]
     pub fn try_write(&self) -> Option<RwLockWriteGuard<T>> {
         self.0.try_write_owned().map(|guard| RwLockWriteGuard(Settable::new(guard)))
     }
@@ -166,6 +169,7 @@ impl Semaphore {
 
     /// Takes a permit if one is free and nobody is waiting.
     #[inline]
+    #[track_caller]
     pub fn try_acquire(&self) -> Option<SemaphorePermit> {
         self.0.try_acquire().map(inner::SemaphorePermit::into_owned)
     }
