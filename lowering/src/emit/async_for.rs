@@ -57,15 +57,15 @@ impl Emitter {
             });
         }
 
-        let (hold_items, lent) = source.hold(&items);
+        let (hold_items, place) = source.hold(&items);
         let mut next = match plan.protocol.advance() {
             Dispatch::Trait if plan.protocol.error().is_some() => {
-                quote!(#runtime::iter::AsyncFallibleIterator::advance(#lent).await)
+                quote!(#runtime::iter::AsyncFallibleIterator::advance(&mut #place).await)
             }
-            Dispatch::Trait => quote!(#runtime::iter::AsyncIterator::advance(#lent).await),
+            Dispatch::Trait => quote!(#runtime::iter::AsyncIterator::advance(&mut #place).await),
             Dispatch::Inherent(name) => {
-                let name = syntax::method(name);
-                quote!(#runtime::iter::cooperative(#items.#name()).await)
+                let (place, name) = (syntax::receiver(&place), syntax::method(name));
+                quote!(#runtime::iter::cooperative(#place.#name()).await)
             }
         };
         if let Some(&Marker { propagation, .. }) = marker(Stage::Advancement) {

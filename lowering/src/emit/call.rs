@@ -60,7 +60,11 @@ impl Emitter {
             };
         };
         let (runtime, items) = (&self.runtime, temporaries.name("items"));
-        let ((hold, _), method) = (source.hold(&items), syntax::method(method));
+        let hold = match source {
+            Operand::Moved(value) => quote!(let mut #items = #value;),
+            Operand::Borrowed(place) => quote!(let #items = &mut #place;),
+        };
+        let method = syntax::method(method);
         let next = quote!(#items.#method());
         let adapter = match (protocol.is_async(), protocol.error()) {
             (true, None) => quote!(#runtime::iter::from_fn(async move || #next.await)),

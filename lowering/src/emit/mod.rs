@@ -53,6 +53,9 @@ pub enum Operand {
     Moved(TokenStream),
     /// A place, such as `rows`, `self.rows` or `*rows`, that can be used again afterwards. It must
     /// be mutable, unless it is an `AsyncIterable`.
+    ///
+    /// A loop or scope names the place again for each step, so that its body can use it too. It
+    /// must stay the same place: for `rows[i]`, evaluate `i` into a temporary first.
     Borrowed(TokenStream),
 }
 
@@ -63,11 +66,11 @@ impl Operand {
         }
     }
 
-    /// The statement that holds the operand as `name`, and an expression that lends it mutably.
-    fn hold(&self, name: &Ident) -> (TokenStream, TokenStream) {
+    /// The statement, if any, that keeps the operand as `name`, and the place where it then is.
+    fn hold(&self, name: &Ident) -> (Option<TokenStream>, TokenStream) {
         match self {
-            Self::Moved(value) => (quote!(let mut #name = #value;), quote!(&mut #name)),
-            Self::Borrowed(place) => (quote!(let #name = &mut #place;), quote!(#name)),
+            Self::Moved(value) => (Some(quote!(let mut #name = #value;)), quote!(#name)),
+            Self::Borrowed(place) => (None, place.clone()),
         }
     }
 }

@@ -66,8 +66,7 @@ struct Manager {
 
 impl Emitter {
     /// Opens an `async with`. `pattern` is what follows `as`; without one, the entry is dropped at
-    /// once. A borrowed manager's place is evaluated for the entry and again for the exit, so that
-    /// the body can use it by its own name.
+    /// once.
     ///
     /// ```text
     /// let bound = {
@@ -218,10 +217,7 @@ impl OpenScope {
         let (runtime, flow) = (&self.outside.runtime, self.outside.flow());
         let [held, entry, caught, exit, error] =
             ["manager", "entry", "body", "exit", "error"].map(|role| temporaries.name(role));
-        let (hold, place) = match &manager.operand {
-            Operand::Moved(value) => (quote!(let mut #held = #value;), quote!(#held)),
-            Operand::Borrowed(place) => (quote!(), place.clone()),
-        };
+        let (hold, place) = manager.operand.hold(&held);
         let receiver = syntax::receiver(&place);
         let enter = match &manager.enter {
             Dispatch::Trait => quote!(#runtime::scope::AsyncContextManager::enter(&mut #place)),

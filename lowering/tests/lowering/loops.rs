@@ -38,8 +38,8 @@ fn each_header_form_lowers_to_one_while_let() {
 fn temporaries_avoid_the_users_names_even_in_format_strings() {
     let plan = accepted(async_for("async def -> None: async for item in Laps:"));
     let body = quote!(println!("{__items_2}", r#__items_3););
-    let rust = emitter().async_for(&plan, Operand::Borrowed(quote!(laps)), quote!(__items), body);
-    assert!(formatted(rust).contains("let __items_4 = &mut laps;"));
+    let rust = emitter().async_for(&plan, Operand::Moved(quote!(laps)), quote!(__items), body);
+    assert!(formatted(rust).contains("let mut __items_4 = laps;"));
 }
 
 #[test]

@@ -50,7 +50,7 @@ impl Item for Result<N, &'static str> {
 /// Defines a source of the items 1 to 5 that has both its protocol's trait and inherent methods.
 macro_rules! source {
     ($name:ident: $protocol:ident $($async:ident)?; fn $method:ident -> $next:ty, $end:expr $(, $error:ident)?) => {
-        pub struct $name<T>(i64, PhantomData<T>);
+        pub struct $name<T>(pub i64, PhantomData<T>);
 
         impl<T: Item> $name<T> {
             pub fn new() -> Self {

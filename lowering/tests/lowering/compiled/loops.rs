@@ -46,6 +46,9 @@ pub fn items() -> TokenStream {
                 quote!(let #binding; #twice #twice),
             ));
         }
+        let reads = async_for(&iterator, Borrowed(quote!(*lent)), quote!(note(lent.0 - item);));
+        let reads = quote!(let lent = &mut Async::<N>::new(); #reads);
+        cases.push(case(&format!("{iterator}, read by the loop's body"), reads));
         let body = quote! {
             assert!(item + turns < 100_000, "the loop never yields");
             turns += 1;
