@@ -13,16 +13,22 @@ use std::task::{Context, Poll, ready};
 
 use futures_io::{AsyncBufRead, AsyncRead, AsyncSeek, AsyncWrite};
 
+use super::cache::Cache;
 use crate::executor::{budget, cleanup};
-use crate::io::chunks::{Chunks, LARGEST_CHUNK, Origin, poll_copy_out, poll_job, uninterrupted};
+use crate::io::chunks::{
+    Chunks, FIRST_CHUNK, LARGEST_CHUNK, Origin, poll_copy_out, poll_job, uninterrupted,
+};
 use crate::structured::blocking;
 use crate::task::{JoinHandle, spawn_blocking};
 
 /// An open file, with the futures-io traits.
 ///
-/// Reads are buffered, in chunks that grow to 1 MiB. Writes are not: one is reported done only when
-/// the system has the bytes, so dropping the file or ending the program in any way cannot lose
-/// them. Each costs a trip to the pool; gather small ones in a `futures::io::BufWriter`, and close it.
+/// Reads are buffered. They go to the pool in chunks that grow to 1 MiB, except for what Linux has
+/// in its page cache, which is read on the spot.
+///
+/// Writes are not buffered: one is reported done only when the system has the bytes, so dropping
+/// the file or ending the program in any way cannot lose them. Each costs a trip to the pool, so
+/// gather small ones in a `futures::io::BufWriter`, and close that.
 ///
 /// ```
 /// use chaski::fs::File;
@@ -45,6 +51,7 @@ use crate::task::{JoinHandle, spawn_blocking};
 /// says.
 pub struct File {
     file: Arc<fs::File>,
+    cache: Cache,
     chunks: Chunks,
     write: Option<JoinHandle<Written>>,
 }
@@ -99,7 +106,12 @@ impl File {
 
     /// Takes over an open file.
     pub fn from_std(file: fs::File) -> Self {
-        Self { file: Arc::new(file), chunks: Chunks::default(), write: None }
+        Self {
+            cache: Cache::of(&file),
+            file: Arc::new(file),
+            chunks: Chunks::default(),
+            write: None,
+        }
     }
 
     /// The file's length, times and permissions.
@@ -208,6 +220,12 @@ impl AsyncBufRead for File {
     fn poll_fill_buf(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<&[u8]>> {
         let this = self.get_mut();
         ready!(this.poll_abandoned_write(cx));
+        if this.chunks.is_spent() {
+            ready!(budget::poll_available(cx));
+            if this.chunks.fill_now(|buffer| this.cache.read(&this.file, buffer)) {
+                return Poll::Ready(Ok(this.chunks.unread()));
+            }
+        }
         this.chunks.poll_fill(&this.file, cx).map_ok(|()| this.chunks.unread())
     }
 
@@ -220,10 +238,17 @@ impl AsyncBufRead for File {
 impl AsyncRead for File {
     #[inline]
     fn poll_read(
-        self: Pin<&mut Self>,
+        mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         buffer: &mut [u8],
     ) -> Poll<io::Result<usize>> {
+        let Self { file, cache, chunks, write } = &mut *self;
+        if buffer.len() >= FIRST_CHUNK && chunks.is_spent() && write.is_none() {
+            ready!(budget::poll_available(cx));
+            if let Some(count) = cache.read(file, buffer) {
+                return Poll::Ready(Ok(count));
+            }
+        }
         poll_copy_out(self, cx, buffer)
     }
 }

@@ -18,6 +18,7 @@
 //! not undone, and the nearest [structured](crate::structured) owner, or else the task, waits for
 //! it. So once `structured::timeout` has returned, no cancelled write is still going on.
 
+mod cache;
 mod file;
 mod read_dir;
 

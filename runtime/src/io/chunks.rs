@@ -11,7 +11,7 @@ use std::task::{Context, Poll, ready};
 use crate::executor::budget;
 use crate::task::{JoinHandle, spawn_blocking};
 
-const FIRST_CHUNK: usize = 16 << 10;
+pub(crate) const FIRST_CHUNK: usize = 16 << 10;
 pub(crate) const LARGEST_CHUNK: usize = 1 << 20;
 
 /// Where chunks come from. Its methods run on the pool.
@@ -80,6 +80,16 @@ impl Chunks {
         }
     }
 
+    /// Takes the next chunk from `read` if that has one without waiting, and says whether it did.
+    pub(crate) fn fill_now(&mut self, read: impl FnOnce(&mut [u8]) -> Option<usize>) -> bool {
+        // With no trip to pay for, a chunk that stays in the processor's cache is best.
+        const SIZE: usize = 2 * FIRST_CHUNK;
+        debug_assert!(self.is_spent());
+        self.buffer.resize(self.buffer.len().max(SIZE), 0);
+        self.unread = 0..read(&mut self.buffer[..SIZE]).unwrap_or(0);
+        !self.unread.is_empty()
+    }
+
     fn start(&mut self, origin: &impl Origin, mut buffer: Vec<u8>, is_ahead: bool) {
         self.appetite = self.appetite.max(FIRST_CHUNK);
         let (origin, size) = (origin.clone(), self.appetite);
@@ -103,6 +113,7 @@ impl Chunks {
     }
 
     /// Whether it neither holds nor awaits any bytes.
+    #[inline]
     pub(crate) fn is_spent(&self) -> bool {
         self.unread.is_empty() && self.job.is_none()
     }

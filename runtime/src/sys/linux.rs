@@ -70,6 +70,20 @@ impl Alarm {
     }
 }
 
+/// Reads from the page cache. It fails with `WouldBlock` where it would wait for the disk, and
+/// otherwise if the kernel or the file system cannot tell.
+#[cfg(feature = "fs")]
+pub(crate) fn read_cached(file: &std::fs::File, buffer: &mut [u8]) -> io::Result<usize> {
+    use libc::c_long;
+    /// Both halves of the offset that means "at the file's position, and move it".
+    const HERE: c_long = -1;
+    let slice = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };
+    let (fd, flags) = (c_long::from(file.as_raw_fd()), c_long::from(libc::RWF_NOWAIT));
+    // SAFETY: the one slice is valid for writes. Older C libraries have no wrapper for this call.
+    let count = unsafe { libc::syscall(libc::SYS_preadv2, fd, &slice, 1_usize, HERE, HERE, flags) };
+    usize::try_from(count).map_err(|_| io::Error::last_os_error())
+}
+
 /// Whether [`fence_all_threads`] may be called.
 #[cfg_attr(all(test, chaski_loom), expect(dead_code))]
 pub(crate) fn can_fence_all_threads() -> bool {

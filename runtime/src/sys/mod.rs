@@ -13,4 +13,6 @@ pub(crate) mod sync;
 
 pub(crate) use local::LocalCell;
 
+#[cfg(feature = "fs")]
+pub(crate) use os::read_cached;
 pub(crate) use os::{Alarm, is_surely_before, monotonic_nanos};

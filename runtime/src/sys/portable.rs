@@ -32,6 +32,12 @@ impl Alarm {
     }
 }
 
+/// There is no way to read only what is cached.
+#[cfg(feature = "fs")]
+pub(crate) fn read_cached(_: &std::fs::File, _: &mut [u8]) -> io::Result<usize> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 /// Whether [`fence_all_threads`] may be called.
 pub(crate) fn can_fence_all_threads() -> bool {
     false

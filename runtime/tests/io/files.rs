@@ -60,6 +60,8 @@ enum Step {
     Write(usize),
     Seek(SeekFrom),
     SetLength(u64),
+    /// Empties the page cache, so that reads go from the short cut to the pool and back.
+    Evict,
 }
 
 fn step() -> impl Strategy<Value = Step> {
@@ -68,11 +70,23 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         4 => size().prop_map(Step::Read),
         2 => Just(Step::Glance),
+        1 => Just(Step::Evict),
         2 => size().prop_map(Step::Write),
         1 => (0_u64..1 << 20).prop_map(|to| Step::Seek(SeekFrom::Start(to))),
         1 => (-100_i64..100).prop_map(|by| Step::Seek(SeekFrom::Current(by))),
         1 => (3_u64 << 20..5 << 20).prop_map(Step::SetLength),
     ]
+}
+
+#[allow(unsafe_code)]
+fn evict(file: &std::fs::File) -> std::io::Result<()> {
+    file.sync_data()?;
+    #[cfg(target_os = "linux")]
+    // SAFETY: the call takes no pointers.
+    unsafe {
+        libc::posix_fadvise(std::os::fd::AsRawFd::as_raw_fd(file), 0, 0, libc::POSIX_FADV_DONTNEED);
+    }
+    Ok(())
 }
 
 async fn follow(steps: Vec<Step>) -> std::io::Result<()> {
@@ -81,6 +95,7 @@ async fn follow(steps: Vec<Step>) -> std::io::Result<()> {
         file.write_all(&pattern(5 << 20))?;
         file.rewind()?;
     }
+    let same_file = ours.try_clone()?;
     let mut ours = File::from_std(ours);
     for step in steps.into_iter().chain([Step::Seek(SeekFrom::Start(0)), Step::Read(64 << 20)]) {
         match step {
@@ -90,6 +105,7 @@ async fn follow(steps: Vec<Step>) -> std::io::Result<()> {
                 (&model).take(most as u64).read_to_end(&mut expected)?;
                 assert!(got == expected);
             }
+            Step::Evict => evict(&same_file)?,
             Step::Glance => {
                 if let Some(count) = ours.read(&mut [0]).now_or_never() {
                     model.seek_relative(count? as i64)?;
@@ -108,7 +124,7 @@ async fn follow(steps: Vec<Step>) -> std::io::Result<()> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 24,
+        cases: 16,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()
@@ -116,6 +132,8 @@ proptest! {
 
     #[test]
     fn any_mix_of_operations_matches_a_plain_file(steps in prop::collection::vec(step(), 1..12)) {
+        // On the virtual clock every read goes to the pool.
+        chaski::testing::run(async |_| follow(steps.clone()).await).unwrap();
         run(|| follow(steps));
     }
 }
@@ -157,7 +175,7 @@ fn a_dropped_write_is_not_mistaken_for_the_next_nor_doubled_by_a_retry() {
 
 #[test]
 fn reading_goes_on_when_the_file_grows() {
-    run(async || {
+    chaski::testing::run(async |_| {
         // It ends with a full chunk of the largest size, so a read ahead finds the end.
         let length = (16 + 64 + 256 + 1024) << 10;
         let path = tempfile::NamedTempFile::new()?.into_temp_path();
@@ -168,8 +186,9 @@ fn reading_goes_on_when_the_file_grows() {
         OpenOptions::new().append(true).open(&path)?.write_all(b"more")?;
         assert_eq!(file.read(&mut [0; 8]).await?, 4);
         assert_eq!(file.read(&mut [0; 8]).await?, 0);
-        Ok(())
-    });
+        std::io::Result::Ok(())
+    })
+    .unwrap();
 }
 
 /// A named pipe, on which a job blocks until the test lets it go on.
@@ -213,6 +232,23 @@ fn buffered_reads_and_seeks_give_way_to_a_timeout() {
         gives_way(async || file.read(&mut [0]).await).await;
         gives_way(async || file.seek(SeekFrom::Start(0)).await).await;
         gives_way(async || file.flush().await).await;
+
+        let mut cached = tempfile::tempfile()?;
+        cached.write_all(&pattern(1 << 20))?;
+        let mut file = File::from_std(cached.try_clone()?);
+        gives_way(async || (cached.rewind(), file.read(&mut vec![0; 1 << 16]).await)).await;
         Ok(())
+    });
+}
+
+#[test]
+fn file_work_takes_no_virtual_time() {
+    chaski::testing::run(async |_| {
+        let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+        let work = async {
+            File::create(&path).await?.write_all(&pattern(3 << 20)).await?;
+            File::open(&path).await?.read_to_end(&mut Vec::new()).await
+        };
+        assert_eq!(chaski::time::timeout(ms(1), work).await.unwrap().unwrap(), 3 << 20);
     });
 }

@@ -231,3 +231,17 @@ fn a_stream_goes_to_std_and_back() {
         other.read_exact(&mut [0]).await
     });
 }
+
+#[test]
+fn a_deadlock_report_names_the_socket_wait_and_its_place() {
+    let report = crate::support::panic_message(|| {
+        chaski::testing::run(async |_| {
+            let (_client, mut server) = connection().await;
+            server.read(&mut [0]).await
+        })
+    });
+    assert!(
+        report.contains("a socket to be readable") && report.contains("fixtures.rs"),
+        "{report}"
+    );
+}

@@ -3,7 +3,6 @@
 //! A runtime has `run` (a fresh runtime, with the future as one of its tasks), `spawn`, `joined`
 //! (unwraps what a handle resolves to), `detach`, `yield_now`, `sleep` and `timeout`. Primitives
 //! have chaski's names. Wherever it can be, a name is a plain re-export, so that it costs nothing.
-#![allow(dead_code, unused_imports)]
 
 pub mod chaski;
 pub mod compio;
