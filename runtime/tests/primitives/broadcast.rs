@@ -84,6 +84,28 @@ fn a_value_may_use_the_channel_while_it_is_copied_evicted_or_abandoned() {
 }
 
 #[test]
+fn a_value_that_is_evicted_while_it_is_copied_arrives_and_displaces_no_other() {
+    struct Evicting(u8, Rc<BroadcastSender<Evicting>>);
+
+    impl Clone for Evicting {
+        fn clone(&self) -> Self {
+            if self.0 == 1 {
+                assert!(self.1.send(Self(2, Rc::clone(&self.1))).is_ok());
+            }
+            Self(self.0, Rc::clone(&self.1))
+        }
+    }
+
+    let (sender, first) = broadcast(1);
+    let (sender, second) = (Rc::new(sender), first.clone());
+    assert!(sender.send(Evicting(1, Rc::clone(&sender))).is_ok());
+    let seen =
+        [&first, &first, &second, &second].map(|from| from.try_recv().unwrap().map(|got| got.0));
+    assert_eq!(seen, [Ok(1), Ok(2), Err(Lagged(1)), Ok(2)]);
+    assert_eq!(Rc::strong_count(&sender), 1);
+}
+
+#[test]
 fn subscribers_on_other_threads_account_for_every_value_in_order() {
     with_time_limit(|| {
         let (sender, receiver) = broadcast::<String>(16);

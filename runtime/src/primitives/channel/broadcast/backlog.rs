@@ -10,27 +10,19 @@ use std::sync::Arc;
 const KEPT_BYTES: usize = 64 << 10;
 
 /// Shared, so that a reader can copy the value after releasing the lock. Empty only while spare.
-type Cell<T> = Arc<Option<T>>;
+pub(super) type Cell<T> = Arc<Option<T>>;
 
 /// A value that has left the lock: moved out for its last reader, and lent to the others.
 pub(super) enum Held<T> {
     Moved(Option<T>),
-    Lent(Cell<T>),
-}
-
-impl<T: Clone> Held<T> {
-    #[inline(always)]
-    pub(super) fn into_value(self) -> T {
-        let value = match self {
-            Self::Moved(value) => value,
-            Self::Lent(cell) => Option::clone(&cell),
-        };
-        value.expect("only a spare cell is empty")
-    }
+    /// With the value's number, under which it can be given back.
+    Lent(u64, Cell<T>),
 }
 
 struct Entry<T> {
     cell: Cell<T>,
+    /// A second reference that readers borrow in turn, which spares each two atomic operations.
+    to_lend: Option<Cell<T>>,
     /// Never less than that of an older entry, so entries run out from the front.
     unread_by: usize,
 }
@@ -65,7 +57,7 @@ impl<T> Backlog<T> {
         let evicted = if self.entries.len() == self.capacity { self.pop() } else { None };
         let mut cell = self.spare.pop().unwrap_or_default();
         *Arc::get_mut(&mut cell).expect("a spare cell is never lent") = Some(value);
-        self.entries.push_back(Entry { cell, unread_by: readers });
+        self.entries.push_back(Entry { cell, to_lend: None, unread_by: readers });
         evicted
     }
 
@@ -74,7 +66,20 @@ impl<T> Backlog<T> {
     pub(super) fn read(&mut self, number: u64) -> Option<Held<T>> {
         let entry = self.entries.get_mut((number - self.start) as usize)?;
         entry.unread_by -= 1;
-        if entry.unread_by == 0 { self.pop() } else { Some(Held::Lent(Arc::clone(&entry.cell))) }
+        if entry.unread_by == 0 {
+            return self.pop();
+        }
+        Some(Held::Lent(number, entry.to_lend.take().unwrap_or_else(|| Arc::clone(&entry.cell))))
+    }
+
+    /// Keeps a lent cell for the next reader, and returns whatever it has no use for.
+    #[inline(always)]
+    pub(super) fn give_back(&mut self, number: u64, cell: Cell<T>) -> Option<Cell<T>> {
+        match number.checked_sub(self.start).and_then(|index| self.entries.get_mut(index as usize))
+        {
+            Some(entry) => entry.to_lend.replace(cell),
+            None => Some(cell),
+        }
     }
 
     /// Adds a reader of the values from `number` on.
@@ -94,13 +99,15 @@ impl<T> Backlog<T> {
     }
 
     fn pop(&mut self) -> Option<Held<T>> {
-        let Entry { mut cell, .. } = self.entries.pop_front()?;
+        let Entry { mut cell, to_lend, .. } = self.entries.pop_front()?;
+        // Never the last reference, so it drops no value.
+        drop(to_lend);
         self.start += 1;
         if self.entries.is_empty() && self.entries.capacity() > KEPT_BYTES / size_of::<Entry<T>>() {
             self.entries = VecDeque::new();
         }
         let Some(value) = Arc::get_mut(&mut cell).map(Option::take) else {
-            return Some(Held::Lent(cell));
+            return Some(Held::Lent(self.start - 1, cell));
         };
         // A cell has two counts beside its value, and a place in the list.
         if self.spare.len() < KEPT_BYTES / size_of::<([usize; 3], Option<T>)>() {

@@ -133,14 +133,28 @@ impl<T: Clone> BroadcastReceiver<T> {
     #[inline]
     #[track_caller]
     pub fn recv(&self) -> BroadcastRecv<'_, T> {
-        BroadcastRecv(Wait::new(&self.shared, self.read()))
+        BroadcastRecv { held: Wait::new(&self.shared, self.read()), receiver: self }
     }
 
     /// What [`recv`](Self::recv) would return, or `None` if it would wait.
     pub fn try_recv(&self) -> Option<Result<T, BroadcastRecvError>> {
         let held =
             self.shared.update(|state, wakes| self.read().attempt(state, Turn::Arriving, wakes))?;
-        Some(held.map(Held::into_value))
+        Some(held.map(|held| self.unpack(held)))
+    }
+
+    /// Moves or copies the value, with the lock released.
+    #[inline(always)]
+    fn unpack(&self, held: Held<T>) -> T {
+        let value = match held {
+            Held::Moved(value) => value,
+            Held::Lent(number, cell) => {
+                let copy = Option::clone(&cell);
+                let _unwanted = self.shared.lock().backlog.give_back(number, cell);
+                copy
+            }
+        };
+        value.expect("only a spare cell is empty")
     }
 
     #[inline]
@@ -177,14 +191,17 @@ impl<T> fmt::Debug for BroadcastReceiver<T> {
 /// The future of [`BroadcastReceiver::recv`].
 #[derive(Debug)]
 #[must_use = "futures do nothing unless awaited"]
-pub struct BroadcastRecv<'a, T: 'a>(Wait<'a, Read<'a, T>>);
+pub struct BroadcastRecv<'a, T> {
+    held: Wait<'a, Read<'a, T>>,
+    receiver: &'a BroadcastReceiver<T>,
+}
 
 impl<T: Clone> Future for BroadcastRecv<'_, T> {
     type Output = Result<T, BroadcastRecvError>;
 
     #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.0.poll(cx).map_ok(Held::into_value)
+        self.held.poll(cx).map_ok(|held| self.receiver.unpack(held))
     }
 }
 
