@@ -4,6 +4,7 @@ mod ci;
 mod layering;
 
 use std::path::Path;
+use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
@@ -15,7 +16,13 @@ Commands:
   ci [STEP]...        Run every CI step, or those named
   bench [OPTION]...   Measure chaski beside its peers (see `cargo xtask bench --help`)";
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the workspace");
     let shell = Shell::new()?;

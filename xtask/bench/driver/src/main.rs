@@ -8,6 +8,7 @@ mod table;
 mod tests;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -74,7 +75,13 @@ impl Options {
     }
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    eprintln!("error: {error:#}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<()> {
     let options = Options::parse();
     let shell = Shell::new()?;
     let build = |package| Suite::build(package, options.only == ["chaski"]);

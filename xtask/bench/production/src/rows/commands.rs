@@ -118,7 +118,8 @@ fn program(lines: u64, answer: u64) -> String {
     let parts =
         (0..lines / PART.lines().count() as u64).map(|n| PART.replace("_0", &format!("_{n}")));
     let main = format!("async def main() -> None:\n    println({answer} + await total_0(0))\n");
-    format!("from std.async.time import sleep\n\n{}{main}", parts.collect::<String>())
+    let imports = "from std.async.iter import AsyncIterator\nfrom std.async.time import sleep\n";
+    format!("{imports}\n{}{main}", parts.collect::<String>())
 }
 
 fn front_end(verb: &str, lines: u64) -> f64 {
