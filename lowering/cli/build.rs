@@ -61,6 +61,7 @@ fn add_folder(dir: &Path, name: &str, files: &mut Vec<(String, String)>) -> Resu
 fn standalone_manifest(name: &str, dir: &Path) -> Result<Table> {
     let mut manifest: Table = read(&dir.join("Cargo.toml"))?.parse()?;
     manifest.retain(|key, _| matches!(key, "features" | "dependencies" | "target"));
+    drop_macros(&mut manifest);
     detach_dependencies(&mut manifest, dir)?;
     for (_, target) in
         manifest.get_mut("target").and_then(Value::as_table_mut).into_iter().flatten()
@@ -73,6 +74,18 @@ fn standalone_manifest(name: &str, dir: &Path) -> Result<Table> {
     let package = toml::toml! { name = name version = version edition = "2024" };
     manifest.insert("package".to_owned(), package.into());
     Ok(manifest)
+}
+
+/// Generated code uses no attribute macro, and cargo resolves even an optional dependency.
+fn drop_macros(manifest: &mut Table) {
+    const MACROS: &str = "chaski-macros";
+    if let Some(dependencies) = manifest.get_mut("dependencies").and_then(Value::as_table_mut) {
+        dependencies.remove(MACROS);
+    }
+    let features = manifest.get_mut("features").and_then(Value::as_table_mut).into_iter().flatten();
+    for enabled in features.filter_map(|(_, enabled)| enabled.as_array_mut()) {
+        enabled.retain(|what| !what.as_str().is_some_and(|what| what.contains(MACROS)));
+    }
 }
 
 fn detach_dependencies(section: &mut Table, dir: &Path) -> Result<()> {

@@ -16,6 +16,18 @@ pub mod code {
     pub const LIMIT_EXCEEDED: &str = "limit-exceeded";
     /// An imported file that cannot be read.
     pub const UNKNOWN_MODULE: &str = "unknown-module";
+    /// Two declarations of one name.
+    pub const DUPLICATE_NAME: &str = "duplicate-name";
+    /// An assignment to a variable that was not declared `mut`.
+    pub const IMMUTABLE_BINDING: &str = "immutable-binding";
+    /// A `match` that some value would fall out of.
+    pub const NON_EXHAUSTIVE_MATCH: &str = "non-exhaustive-match";
+    /// A value that cannot be copied, given away while it is still needed.
+    pub const USE_AFTER_MOVE: &str = "use-after-move";
+    /// Two uses of a value that cannot overlap, because one of them changes it.
+    pub const BORROW_CONFLICT: &str = "borrow-conflict";
+    /// A literal argument that the callee would refuse when the program runs.
+    pub const INVALID_ARGUMENT: &str = "invalid-argument";
     /// Files that import each other.
     pub const IMPORT_CYCLE: &str = "import-cycle";
 }

@@ -7,6 +7,9 @@
 //! This crate knows Incan text, ordinary typing and cargo. It does not know RFC 142's rules: it
 //! asks `chaski-lowering`.
 
+pub mod check;
+pub mod codegen;
+pub mod command;
 pub mod diagnostic;
 pub mod explain;
 pub mod format;

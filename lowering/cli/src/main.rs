@@ -1,3 +1,10 @@
-//! Runs, tests and checks Incan programs on the chaski runtime.
+//! The `chaski` binary.
 
-fn main() {}
+use std::process::ExitCode;
+
+use chaski_cli::command::Command;
+use clap::Parser;
+
+fn main() -> ExitCode {
+    Command::parse().execute()
+}

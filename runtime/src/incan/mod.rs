@@ -79,11 +79,14 @@ macro_rules! incan_errors {
 
 pub mod channel;
 pub mod compat;
+pub mod lang;
 mod map;
 pub mod race;
 pub mod runtime;
 pub mod sync;
 pub mod task;
+#[cfg(feature = "testing")]
+pub mod test_runner;
 pub mod time;
 
 pub use crate::{cancel, iter, join, scope, validation};

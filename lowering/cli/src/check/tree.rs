@@ -1,0 +1,441 @@
+//! The typed tree of a body.
+//!
+//! It is smaller than the syntax tree: operators, literals of collections, `assert` and `race for`
+//! have become calls and matches. Fields marked "ownership" are filled in by that stage.
+
+use chaski_lowering::{
+    CallPlan, JoinPlan, LoopPlan, PolicyPlan, Propagation, ScopePlan, SourceCall,
+};
+
+use super::program::{FunctionId, LocalId, Storage};
+use super::ty::{Ty, TypeId};
+use crate::source::Span;
+use crate::syntax::ast::{FormatSpec, Literal};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ExprKind {
+    /// Stands in for an error that has been reported.
+    Invalid,
+    Literal(Literal),
+    Place(Place),
+    Call(Box<Call>),
+    Closure(Box<Closure>),
+    Await(Box<Operand>),
+    Try(Box<Expr>, Propagation),
+    Logic {
+        is_and: bool,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    Block(Block),
+    If {
+        branches: Vec<(Expr, Block)>,
+        otherwise: Option<Block>,
+    },
+    Match {
+        subject: Box<Operand>,
+        arms: Vec<Arm>,
+    },
+    /// `while`, or with no condition, `loop`.
+    Loop {
+        condition: Option<Box<Expr>>,
+        body: Block,
+    },
+    For(Box<For>),
+    Scope(Box<Scope>),
+    Let(Pattern, Box<Expr>),
+    /// The target is a place.
+    Assign {
+        target: Box<Expr>,
+        value: Box<Expr>,
+    },
+    Return(Option<Box<Expr>>),
+    Break(Option<Box<Expr>>),
+    Continue,
+}
+
+/// Statements, the last of which may be the block's value.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    pub stmts: Vec<Expr>,
+    pub has_value: bool,
+}
+
+impl Block {
+    pub fn of(value: Expr) -> Self {
+        Self { stmts: vec![value], has_value: true }
+    }
+
+    pub fn diverges(&self) -> bool {
+        self.stmts.last().is_some_and(|last| last.ty == Ty::NEVER)
+    }
+}
+
+/// A variable, or a part of one.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    pub local: LocalId,
+    pub steps: Vec<Step>,
+    /// Ownership: where the variable's present value may be used next.
+    pub next_use: Option<Span>,
+    /// Ownership: whether using the place as a value clones it.
+    pub is_cloned: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Field(Member),
+    /// An item of a list.
+    Item(Expr),
+    /// A value of a dict.
+    Entry(Expr),
+}
+
+/// A field by its position in a class or model, or with no owner, in a tuple.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Member {
+    pub owner: Option<TypeId>,
+    pub index: usize,
+}
+
+impl Place {
+    /// The steps before the first index.
+    pub fn fields(&self) -> Vec<Member> {
+        let field = |step: &Step| if let Step::Field(member) = step { Some(*member) } else { None };
+        self.steps.iter().map_while(field).collect()
+    }
+
+    pub fn is_indexed(&self) -> bool {
+        self.steps.iter().any(|step| !matches!(step, Step::Field(_)))
+    }
+
+    pub fn indices(&mut self) -> impl DoubleEndedIterator<Item = &mut Expr> {
+        self.steps.iter_mut().filter_map(|step| match step {
+            Step::Field(_) => None,
+            Step::Item(index) | Step::Entry(index) => Some(index),
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call {
+    pub callee: Callee,
+    /// In the order of their evaluation.
+    pub operands: Vec<Operand>,
+    /// Whether the result, a future or an adapter, holds on to the operands.
+    pub is_lazy: bool,
+    pub reach: Reach,
+    /// Whether a future becomes a value of its own, which needs a box.
+    pub is_boxed: bool,
+    /// Ownership: whether an operand uses what an earlier one lends mutably, and so must go first.
+    pub is_staged: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Callee {
+    Function(FunctionId, Vec<Ty>),
+    /// The first operand is a `Callable`.
+    Value,
+    Record(TypeId),
+    Variant(TypeId, usize),
+    Field(Member),
+    Tuple,
+    List,
+    /// Each operand follows its text; `end` follows them all.
+    Format {
+        parts: Vec<(String, FormatSpec)>,
+        end: String,
+        prints: bool,
+    },
+    /// The first operand is the source.
+    Source(Box<(SourceCall<Ty>, CallPlan<Ty>)>),
+    /// The last operand is the policy, if there is one.
+    Join(JoinPlan<Ty>),
+}
+
+/// How long a future, adapter or closure may hold on to what it was made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Reach {
+    /// It is run on the spot.
+    Direct,
+    /// It is an operand of something that is, so it may borrow.
+    Inline,
+    /// It is kept as a value, so it owns or shares.
+    Stored,
+    /// It becomes a task, so it owns.
+    Spawned,
+    /// It goes to another thread.
+    Threaded,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Operand {
+    pub value: Expr,
+    /// The position of the parameter or field that it is for.
+    pub slot: usize,
+    pub wants: Wants,
+    /// Ownership: what the callee receives.
+    pub form: Storage,
+    /// Ownership: where that comes from.
+    pub supply: Supply,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Wants {
+    Value,
+    Read,
+    /// To read it as a `&str`.
+    Text,
+    /// To advance, await or enter it, which either the value or a mutable loan allows.
+    Drive,
+    /// Whatever this parameter turns out to need.
+    Parameter(LocalId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Supply {
+    /// The expression's value, which for a place is moved or cloned.
+    Value,
+    /// The place itself.
+    Loan,
+    /// A handle to the cell of a shared variable.
+    Share,
+}
+
+impl Operand {
+    pub fn new(value: Expr, slot: usize, wants: Wants) -> Self {
+        Self { value, slot, wants, form: Storage::Owned, supply: Supply::Value }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Closure {
+    pub is_async: bool,
+    /// The receiver of a bound method, if it has to be evaluated first.
+    pub receiver: Option<(LocalId, Expr)>,
+    /// Earlier variables are captured.
+    pub first_local: LocalId,
+    pub params: Vec<LocalId>,
+    pub body: Expr,
+    /// The function that it only calls, if it was written as that function's name.
+    pub forwards_to: Option<FunctionId>,
+    pub form: ClosureForm,
+    pub reach: Reach,
+    /// Ownership: whether each parameter arrives by value.
+    pub takes: Vec<bool>,
+    /// Ownership.
+    pub captures: Vec<Capture>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ClosureForm {
+    /// A value of a `Callable` type.
+    Boxed,
+    /// A Rust closure, for an adapter or consumer.
+    Repeated,
+    /// A Rust closure that is called at most once.
+    Once,
+}
+
+/// A variable that a closure uses.
+#[derive(Clone, Debug)]
+pub(crate) struct Capture {
+    /// The whole variable, as a place.
+    pub value: Expr,
+    pub supply: Supply,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Pattern {
+    Wildcard,
+    Bind(LocalId),
+    /// Never `None`.
+    Literal(Literal),
+    Tuple(Vec<Pattern>),
+    Variant(TypeId, usize, Vec<Pattern>),
+    Or(Vec<Pattern>),
+}
+
+impl Pattern {
+    pub fn bindings(&self) -> Vec<LocalId> {
+        match self {
+            Self::Wildcard | Self::Literal(_) => Vec::new(),
+            Self::Bind(local) => vec![*local],
+            Self::Tuple(parts) | Self::Variant(_, _, parts) => {
+                parts.iter().flat_map(Self::bindings).collect()
+            }
+            Self::Or(alternatives) => alternatives[0].bindings(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct For {
+    pub kind: ForKind,
+    pub pattern: Pattern,
+    pub source: Operand,
+    pub body: Block,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ForKind {
+    /// The pattern may bind references into the list.
+    List,
+    /// A Rust iterator.
+    Iterator,
+    Fallible(Propagation),
+    Async(LoopPlan<Ty>),
+}
+
+/// An `async with`, or a `with validation_policy`.
+#[derive(Clone, Debug)]
+pub(crate) struct Scope {
+    pub kind: ScopeKind,
+    /// The manager or the policy.
+    pub head: Operand,
+    pub pattern: Option<Pattern>,
+    pub body: Block,
+    /// The offset at which the body ends.
+    pub end: u32,
+    /// Earlier variables are declared outside.
+    pub first_local: LocalId,
+    /// The variables that it adds to the enclosing block.
+    pub declared: Vec<LocalId>,
+    /// Ownership: those that leave the body with their values.
+    pub kept: Vec<LocalId>,
+    /// Ownership: the variables whose values are used after it falls through, breaks and continues.
+    pub live: [Vec<LocalId>; 3],
+    /// Ownership: those of `live` that are declared outside and that the body moves.
+    pub restored: [Vec<LocalId>; 3],
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum ScopeKind {
+    Manager(ScopePlan<Ty>),
+    Policy(PolicyPlan),
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, ty: Ty, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    pub fn invalid(span: Span) -> Self {
+        Self::new(ExprKind::Invalid, Ty::UNKNOWN, span)
+    }
+
+    pub fn local(local: LocalId, ty: Ty, span: Span) -> Self {
+        let place = Place { local, steps: Vec::new(), next_use: None, is_cloned: false };
+        Self::new(ExprKind::Place(place), ty, span)
+    }
+
+    /// A call that is done with its operands when it returns.
+    pub fn call(callee: Callee, mut operands: Vec<Operand>, ty: Ty, span: Span) -> Self {
+        confine_operands(&mut operands, Reach::Inline);
+        let reach = Reach::Direct;
+        let call =
+            Call { callee, operands, is_lazy: false, reach, is_boxed: false, is_staged: false };
+        Self::new(ExprKind::Call(Box::new(call)), ty, span)
+    }
+
+    /// Makes this call one whose result holds on to its operands.
+    pub fn lazy(mut self) -> Self {
+        if let ExprKind::Call(call) = &mut self.kind {
+            call.is_lazy = true;
+            call.reach = Reach::Stored;
+            call.is_boxed = self.ty.head == super::ty::Head::Operation;
+            confine_operands(&mut call.operands, Reach::Stored);
+        }
+        self
+    }
+
+    /// Says how far this future, adapter or closure goes, now that its user is known.
+    pub fn confine(&mut self, reach: Reach) {
+        match &mut self.kind {
+            ExprKind::Call(call) if call.is_lazy => {
+                (call.reach, call.is_boxed) = (reach, false);
+                confine_operands(&mut call.operands, reach.max(Reach::Inline));
+            }
+            ExprKind::Closure(closure) if closure.form != ClosureForm::Boxed => {
+                let least = if closure.receiver.is_some() { Reach::Stored } else { Reach::Inline };
+                closure.reach = reach.max(least);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        if let ExprKind::Place(place) = &self.kind { Some(place) } else { None }
+    }
+
+    /// Visits the expressions directly inside this one, in the order of their evaluation.
+    pub fn for_each_child(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
+        match &mut self.kind {
+            ExprKind::Invalid | ExprKind::Literal(_) | ExprKind::Continue => {}
+            ExprKind::Place(place) => place.indices().for_each(visit),
+            ExprKind::Call(call) => call.operands.iter_mut().for_each(|o| visit(&mut o.value)),
+            ExprKind::Closure(closure) => {
+                closure.receiver.iter_mut().for_each(|(_, receiver)| visit(receiver));
+                visit(&mut closure.body);
+            }
+            ExprKind::Await(operand) => visit(&mut operand.value),
+            ExprKind::Try(value, _) | ExprKind::Let(_, value) => visit(value),
+            ExprKind::Logic { left: first, right: second, .. }
+            | ExprKind::Assign { value: first, target: second } => {
+                visit(first);
+                visit(second);
+            }
+            ExprKind::Block(block) => block.stmts.iter_mut().for_each(visit),
+            ExprKind::If { branches, otherwise } => {
+                for (condition, block) in branches {
+                    visit(condition);
+                    block.stmts.iter_mut().for_each(&mut *visit);
+                }
+                otherwise.iter_mut().flat_map(|block| &mut block.stmts).for_each(visit);
+            }
+            ExprKind::Match { subject, arms } => {
+                visit(&mut subject.value);
+                for arm in arms {
+                    arm.guard.iter_mut().chain(&mut arm.body.stmts).for_each(&mut *visit);
+                }
+            }
+            ExprKind::Loop { condition, body } => {
+                condition.as_deref_mut().into_iter().chain(&mut body.stmts).for_each(visit);
+            }
+            ExprKind::For(each) => {
+                visit(&mut each.source.value);
+                each.body.stmts.iter_mut().for_each(visit);
+            }
+            ExprKind::Scope(scope) => {
+                visit(&mut scope.head.value);
+                scope.body.stmts.iter_mut().for_each(visit);
+            }
+            ExprKind::Return(value) | ExprKind::Break(value) => {
+                value.as_deref_mut().into_iter().for_each(visit);
+            }
+        }
+    }
+}
+
+/// The operands that a call drives or calls back go as far as it does.
+fn confine_operands(operands: &mut [Operand], reach: Reach) {
+    for operand in operands {
+        if operand.wants == Wants::Drive || matches!(operand.value.kind, ExprKind::Closure(_)) {
+            operand.value.confine(reach);
+        }
+    }
+}

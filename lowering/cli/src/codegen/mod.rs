@@ -1,0 +1,130 @@
+//! From a checked program to one Rust file.
+
+mod call;
+mod closure;
+mod control;
+mod expression;
+mod items;
+mod layout;
+mod names;
+mod pattern;
+mod place;
+mod template;
+mod types;
+
+use std::collections::HashMap;
+
+use chaski_lowering::Emitter;
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+use crate::check::Program;
+use crate::check::program::{FunctionId, LocalId};
+use crate::check::ty::TypeId;
+use crate::diagnostic::{Diagnostic, code};
+use layout::Layout;
+use names::Names;
+use place::Held;
+
+/// What the Rust program's `main` runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// The entry file's `main`.
+    Main,
+    /// The entry file's `test_*` functions.
+    Tests,
+}
+
+/// A program in Rust.
+#[derive(Clone, Debug)]
+pub struct Generated {
+    /// One formatted file, of edition 2024, that links to `chaski`.
+    pub rust: String,
+    /// Whether it links to `serde_json` too.
+    pub uses_json: bool,
+    /// The names of its tests.
+    pub tests: Vec<String>,
+}
+
+/// Writes `program` in Rust. It fails only for want of a `main`.
+pub fn generate(program: &Program, entry: Entry) -> Result<Generated, Vec<Diagnostic>> {
+    let mut generator = Generator {
+        program,
+        names: Names::new(program),
+        emitter: Emitter::new(quote!(chaski)),
+        prelude: Vec::new(),
+        held: HashMap::new(),
+        templates: HashMap::new(),
+        call_depth: 0,
+    };
+    let main = match (entry, program.main) {
+        (Entry::Tests, _) => generator.test_main(),
+        (Entry::Main, Some(main)) => generator.main(main),
+        (Entry::Main, None) => {
+            let missing = Diagnostic::new(
+                code::UNKNOWN_NAME,
+                program.start,
+                "this file has no `main` to run",
+            );
+            return Err(vec![
+                missing.with_help("add `def main() -> None:`, or run its tests with `chaski test`"),
+            ]);
+        }
+    };
+    let mut layout = Layout::new(program.sources);
+    for id in (0..program.types.len()).map(TypeId).filter(|&id| program.def(id).rust.is_none()) {
+        generator.type_items(id).into_iter().for_each(|item| layout.push(item));
+    }
+    for (id, function) in program.functions.iter().enumerate() {
+        if function.stub.is_none() && function.owner.is_none() {
+            layout.push(generator.function(FunctionId(id)));
+        }
+    }
+    let rust = layout.finish(main);
+    let tests = program.tests.iter().map(|&id| program.function(id).name.clone()).collect();
+    Ok(Generated { uses_json: rust.contains("serde_json::"), rust, tests })
+}
+
+struct Generator<'p> {
+    program: &'p Program<'p>,
+    names: Names<'p>,
+    emitter: Emitter,
+    /// Statements that must run before the expression in progress, in a block around it.
+    prelude: Vec<TokenStream>,
+    /// Variables that are reached in some other way here than where they were declared.
+    held: HashMap<LocalId, (Ident, Held)>,
+    templates: HashMap<FunctionId, TokenStream>,
+    /// How many calls the expression in progress is an operand of.
+    call_depth: usize,
+}
+
+impl Generator<'_> {
+    fn main(&self, id: FunctionId) -> TokenStream {
+        let name = self.names.function(id);
+        if self.program.function(id).is_async {
+            return quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(|| chaski::block_on(#name())) });
+        }
+        quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(#name) })
+    }
+
+    fn test_main(&self) -> TokenStream {
+        let tests = self.program.tests.iter().map(|&id| {
+            let (function, path) = (self.program.function(id), self.names.function(id));
+            let (name, wait) = (&function.name, function.is_async.then(|| quote!(.await)));
+            match (function.params.is_empty(), function.is_async) {
+                (true, false) => quote!(Test::plain(#name, #path)),
+                (true, true) => quote!(Test::real_time(#name, async || #path().await)),
+                (false, _) => {
+                    quote!(Test::virtual_time(#name, async |clock| #path(clock.into()) #wait))
+                }
+            }
+        });
+        quote! {
+            fn main() -> std::process::ExitCode {
+                lang::register(&SOURCE_LINES);
+                use chaski::incan::test_runner;
+                test_runner::main(&[#(test_runner::#tests),*])
+            }
+        }
+    }
+}

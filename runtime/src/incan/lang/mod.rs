@@ -1,0 +1,28 @@
+//! Incan's own semantics, as far as the reference front end's output needs help with them.
+//!
+//! Everything that can panic is `#[track_caller]`, so that [`locate`] can name the `.incn` line.
+
+mod arithmetic;
+mod assertion;
+mod clock;
+mod collections;
+mod json;
+mod operation;
+mod program;
+mod shared;
+mod text;
+
+pub use arithmetic::{
+    Range, count, divide, float_modulo, floor_div, int, modulo, power, sum, truncate,
+};
+pub use assertion::{Sides, assertion_failed, fail, ok, some, unequal};
+pub use clock::{DateTimeError, SplitDuration, VirtualClock, duration};
+pub use collections::{
+    entry, entry_mut, extreme, insert, item, item_mut, occurrences, pop, position, repeat, slice,
+    sorted,
+};
+pub use json::JsonError;
+pub use operation::{Callable, Operation, Pending, Winner, first};
+pub use program::{Exit, SourceLines, locate, register, run, translate};
+pub use shared::{Lent, Shared};
+pub use text::{character, joined, parse, shown, slice_text, texts};
