@@ -1,59 +1,18 @@
 //! The queue of admitted jobs, and the workers that empty it.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use super::Job;
+use super::admission::Place;
 use crate::executor::Hooks;
-use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 
 const MAX_WORKERS: usize = 512;
-const MAX_QUEUED: usize = 1024;
 /// How long a worker with nothing to do stays.
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
 
-static PLACES: LazyLock<Lock<Permits>> = LazyLock::new(|| Lock::new(Permits::new(MAX_QUEUED)));
 static POOL: Pool = Pool::new(start_thread);
-
-/// A place in the queue, given back on drop.
-pub(super) struct Place(());
-
-impl Drop for Place {
-    fn drop(&mut self) {
-        PLACES.update(|places, wakes| places.release(1, wakes));
-    }
-}
-
-pub(super) fn try_admit() -> Option<Place> {
-    let taken = PLACES.lock().take(1, Turn::Arriving);
-    taken.then(|| Place(()))
-}
-
-pub(super) fn admit() -> Wait<'static, Admit> {
-    Wait::new(&PLACES, Admit)
-}
-
-pub(super) struct Admit;
-
-impl Operation for Admit {
-    type State = Permits;
-    type Output = Place;
-
-    const WAITS_FOR: &'static str = "a place in the blocking pool's queue";
-
-    fn queue(places: &mut Permits) -> &mut WaitQueue {
-        &mut places.waiters
-    }
-
-    fn attempt(&mut self, places: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<Place> {
-        places.take(1, turn).then(|| Place(()))
-    }
-
-    fn abandon(&mut self, places: &mut Permits, turn: Turn, wakes: &mut Wakes) {
-        places.abandon(1, turn, wakes);
-    }
-}
 
 pub(super) fn submit(job: Job, place: Place) {
     POOL.submit(job, place);
@@ -136,6 +95,7 @@ impl Pool {
 #[cfg(all(test, not(chaski_loom)))]
 mod tests {
     use super::*;
+    use crate::blocking::admission::try_admit;
     use crate::executor::{JoinHandle, context};
 
     fn submit_to<T: Send + 'static>(

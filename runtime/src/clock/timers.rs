@@ -15,6 +15,12 @@ pub(crate) struct Timer {
     runtime: u32,
 }
 
+impl Timer {
+    pub(crate) fn belongs_to(self, serial: u64) -> bool {
+        self.runtime == serial as u32
+    }
+}
+
 pub(crate) struct Timers {
     wheel: RefCell<TimerWheel<Wakeup>>,
     /// Tells this runtime's timers from those that were armed in another.
@@ -49,29 +55,33 @@ impl Timers {
         Timer { key: self.wheel.borrow_mut().insert(deadline, wakeup), runtime: self.runtime }
     }
 
-    /// Has `timer` wake `waker`. False if it has fired, or belongs to another runtime.
+    /// Has a timer that was armed here wake `waker`. False if it has fired.
     #[inline]
     pub(crate) fn set_waker(&self, timer: Timer, waker: &Waker) -> bool {
         let mut wakeup = Wakeup::new(waker);
-        timer.runtime == self.runtime
-            && self
-                .wheel
-                .borrow_mut()
-                .get_mut(timer.key)
-                .map(|stored| std::mem::swap(stored, &mut wakeup))
-                .is_some()
+        let mut wheel = self.wheel.borrow_mut();
+        wheel.get_mut(timer.key).map(|stored| std::mem::swap(stored, &mut wakeup)).is_some()
     }
 
     /// Moves `timer`. False if it has fired, or belongs to another runtime.
     pub(crate) fn reset(&self, timer: Timer, deadline: Tick) -> bool {
-        timer.runtime == self.runtime && self.wheel.borrow_mut().reset(timer.key, deadline)
+        self.has_armed(timer) && self.wheel.borrow_mut().reset(timer.key, deadline)
     }
 
     #[inline]
-    pub(crate) fn cancel(&self, timer: Timer) {
-        if timer.runtime == self.runtime {
-            let _wakeup = self.wheel.borrow_mut().cancel(timer.key);
-        }
+    pub(crate) fn has_armed(&self, timer: Timer) -> bool {
+        timer.runtime == self.runtime
+    }
+
+    /// Removes a timer that was armed here, and returns its waker unless it has fired.
+    #[inline]
+    pub(crate) fn cancel(&self, timer: Timer) -> Option<Wakeup> {
+        self.wheel.borrow_mut().cancel(timer.key)
+    }
+
+    /// Wakes a timer that was armed here before its time. Its sleep does not complete early.
+    pub(crate) fn fire_now(&self, timer: Timer) {
+        self.cancel(timer).into_iter().for_each(Wakeup::wake);
     }
 
     /// The earliest deadline that will ever come.
@@ -88,11 +98,11 @@ impl Timers {
         }
     }
 
-    /// Drops every waker without waking it.
-    pub(crate) fn clear(&self) {
+    /// Wakes every timer, so that a sleep that outlives the runtime is armed again in another.
+    pub(crate) fn fire_all(&self) {
         if !self.is_empty() {
-            let wakeups: Vec<_> = self.wheel.borrow_mut().drain().collect();
-            drop(wakeups);
+            let wakeups = self.wheel.borrow_mut().drain();
+            wakeups.for_each(Wakeup::wake);
         }
     }
 }

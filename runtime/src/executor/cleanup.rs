@@ -26,6 +26,16 @@ struct Orphans {
     first_panic: Cell<Option<Payload>>,
 }
 
+/// Counts one orphan until it ends, or is dropped with its runtime.
+struct Running(Rc<Orphans>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.running.update(|running| running - 1);
+        self.0.owner.take().into_iter().for_each(Wakeup::wake);
+    }
+}
+
 /// A runtime's record of who owns what.
 #[derive(Default)]
 pub(super) struct Owners {
@@ -62,7 +72,7 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
     fn adopt(cleanup: Pin<Box<dyn Future<Output = ()>>>) {
         context::with(|scheduler| {
             let Some(scheduler) = scheduler else { return };
-            let orphans = match &*scheduler.owners.nearest.borrow() {
+            let running = match &*scheduler.owners.nearest.borrow() {
                 Some(owner) => owner.count_one(),
                 None => scheduler
                     .owners
@@ -73,12 +83,11 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
                     .count_one(),
             };
             scheduler.spawn(WithPolicy::new(policy::current(), async move {
+                let Running(orphans) = &running;
                 if let Err(payload) = Owner::default().run(cleanup).await {
                     let earlier = orphans.first_panic.take().map_or(Ok(()), Err);
                     orphans.first_panic.set(unwind::unless_panicked(earlier, Some(payload)).err());
                 }
-                orphans.running.update(|running| running - 1);
-                orphans.owner.take().into_iter().for_each(Wakeup::wake);
             }));
         });
     }
@@ -86,11 +95,11 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
 }
 
 impl Owner {
-    fn count_one(&self) -> Rc<Orphans> {
+    fn count_one(&self) -> Running {
         let orphans = self.0.take().unwrap_or_default();
         orphans.running.update(|running| running + 1);
         self.0.set(Some(Rc::clone(&orphans)));
-        orphans
+        Running(orphans)
     }
 
     /// Runs `future` as its owner, drops it, and waits for what it orphaned. Catches the first panic.

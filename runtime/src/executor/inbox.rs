@@ -1,4 +1,4 @@
-//! What other threads send to a runtime: wakes and new tasks.
+//! What other threads send to a runtime: wakes, new tasks, and timers that have moved away.
 //!
 //! One mutex covers the mail and the decision to park, so a sender either finds the runtime parked
 //! and rings it, or leaves mail that it sees before it parks.
@@ -9,6 +9,7 @@ use std::sync::{Arc, PoisonError};
 
 use super::TaskId;
 use super::task::SendTask;
+use crate::clock::Timer;
 use crate::sys::sync::{AtomicBool, Mutex, MutexGuard};
 
 /// Ends a runtime's park, also one that is only about to begin.
@@ -19,6 +20,7 @@ pub(crate) trait Bell: Send + Sync {
 pub(super) enum Letter {
     Wake(TaskId),
     Spawn(SendTask),
+    Fire(Timer),
     #[cfg(feature = "testing")]
     JobEnded(usize),
 }

@@ -32,6 +32,7 @@ pub(crate) use id::TaskId;
 pub(crate) use inbox::CountedJob;
 #[cfg(feature = "testing")]
 pub(crate) use observer::{Hooks, Note, Site, WaitMark};
+pub(crate) use registry::fire_elsewhere;
 pub use runtime::{Runtime, Spawner, block_on};
 #[cfg(feature = "testing")]
 pub(crate) use scheduler::Ran;

@@ -13,7 +13,8 @@ use super::pacer::Pacer;
 use super::registry::{self, Address};
 use super::slots::Slots;
 use super::task::{self, Finished, JoinHandle, Pool, Task};
-use super::{Hooks, TaskId, budget, context, events, policy};
+use super::{Hooks, TaskId, budget, context, events, policy, unwind};
+use crate::blocking::Turnstile;
 use crate::clock::{self, Clock, Tick, Timers};
 use crate::reactor::Reactor;
 
@@ -29,6 +30,7 @@ pub(crate) struct Scheduler {
     pub(crate) pacer: Pacer,
     pub(crate) clock: Clock,
     pub(crate) timers: Timers,
+    pub(crate) turnstile: OnceCell<Turnstile>,
     reactor: OnceCell<Rc<Reactor>>,
     pub(crate) hooks: Hooks,
 }
@@ -55,6 +57,7 @@ impl Scheduler {
             children: OnceCell::new(),
             pacer: Pacer::new(),
             clock,
+            turnstile: OnceCell::new(),
             reactor: OnceCell::new(),
             hooks: Hooks::default(),
         }
@@ -200,8 +203,10 @@ impl Scheduler {
     #[cold]
     fn publish_after_cleanup(&self, owner: Owner, finished: Finished) {
         self.spawn(async move {
-            owner.settle().await;
-            finished.publish();
+            match unwind::catch_future(owner.settle()).await {
+                Ok(()) => finished.publish(),
+                Err(payload) => finished.publish_panic(payload),
+            }
         });
     }
 
@@ -229,6 +234,7 @@ impl Scheduler {
         for letter in self.address.inbox.take() {
             match letter {
                 Letter::Wake(id) => id.wake(),
+                Letter::Fire(timer) => self.timers.fire_now(timer),
                 #[cfg(feature = "testing")]
                 Letter::JobEnded(job) => self.hooks.job_ended(job),
                 Letter::Spawn(task) => {
@@ -297,7 +303,7 @@ impl Drop for Scheduler {
         context::enter(self, || {
             drop(self.address.inbox.close());
             loop {
-                self.timers.clear();
+                self.timers.fire_all();
                 let Some(tasks) = self.slots.borrow_mut().take_all() else { break };
                 tasks.for_each(drop);
             }

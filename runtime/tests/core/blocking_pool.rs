@@ -1,11 +1,14 @@
 use std::sync::{Arc, RwLock, mpsc};
 
-use chaski::block_on;
-use chaski::task::spawn_blocking;
-use chaski::time::{Instant, sleep};
+use chaski::task::{spawn_blocking, yield_now};
+use chaski::time::{Instant, sleep, timeout};
 use chaski::validation::{ErrorPolicy, current_policy, validation_policy};
+use chaski::{Runtime, block_on};
 
 use crate::support::{Drops, ms, with_time_limit};
+
+/// The pool belongs to the process, so the tests that fill it take turns.
+static FILLING_THE_POOL: std::sync::Mutex<()> = std::sync::Mutex::new(());
 
 #[test]
 fn a_job_starts_at_once_on_another_thread() {
@@ -53,13 +56,14 @@ fn a_job_reads_its_tests_clock_which_waits_for_it() {
             std::thread::sleep(ms(5));
             Instant::now()
         });
-        assert_eq!(chaski::time::timeout(ms(1), job).await, Ok(Ok(start)));
+        assert_eq!(timeout(ms(1), job).await, Ok(Ok(start)));
     });
 }
 
 #[test]
 fn a_full_pool_delays_jobs_and_withdraws_those_that_have_not_started() {
     const WORKERS: usize = 512;
+    let _alone = FILLING_THE_POOL.lock();
     with_time_limit(|| {
         let (gate, drops) = (Arc::new(RwLock::new(())), Drops::default());
         let closed = gate.write().unwrap();
@@ -88,5 +92,24 @@ fn a_full_pool_delays_jobs_and_withdraws_those_that_have_not_started() {
             block_on(futures::future::try_join_all(jobs)).unwrap().into_iter().collect();
         assert!(threads.len() <= WORKERS);
         assert_eq!(drops.count(), 2000);
+    });
+}
+
+#[test]
+fn a_runtime_that_stops_with_jobs_waiting_does_not_hold_up_another() {
+    let _alone = FILLING_THE_POOL.lock();
+    with_time_limit(|| {
+        let (stopped, gate) = (Runtime::new(), Arc::new(RwLock::new(())));
+        let closed = gate.write().unwrap();
+        stopped.block_on(async {
+            for _ in 0..3000 {
+                let gate = Arc::clone(&gate);
+                spawn_blocking(move || drop(gate.read()));
+            }
+            yield_now().await;
+        });
+        drop(closed);
+        let job = async { timeout(ms(30_000), spawn_blocking(|| 7)).await };
+        assert_eq!(block_on(job), Ok(Ok(7)));
     });
 }

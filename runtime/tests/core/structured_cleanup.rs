@@ -6,7 +6,7 @@ use chaski::testing::run;
 use chaski::time::{self, Instant, sleep};
 use chaski::{Runtime, structured};
 
-use crate::support::{Drops, Log, ms, panic_message};
+use crate::support::{Drops, Log, Manual, ms, panic_message};
 
 /// Awaits `body` in a region whose cleanup takes 10 ms and then notes `name`.
 pub fn cleaned<T, F: Future<Output = T>>(
@@ -137,6 +137,33 @@ fn a_panic_in_orphaned_cleanup_reaches_its_owner() {
     let region =
         with_cleanup(async |cleanup| (cleanup.defer(|| panic!("late")), pending::<()>().await));
     assert_eq!(panic_message(|| chaski::block_on(structured::timeout(ms(1), region))), "late");
+}
+
+#[test]
+fn a_panic_in_a_tasks_orphaned_cleanup_goes_to_its_handle() {
+    let region =
+        || with_cleanup(async |cleanup| (cleanup.defer(|| panic!("late")), pending::<()>().await));
+    chaski::block_on(async {
+        let drops = Drops::default();
+        let token = drops.token();
+        let aborted = spawn(region());
+        let returning = spawn(async move { (time::timeout(ms(0), region()).await, token) });
+        yield_now().await;
+        aborted.abort();
+        assert_eq!(aborted.await.unwrap_err().panic_message(), Some("late"));
+        assert_eq!(returning.await.err().unwrap().panic_message(), Some("late"));
+        assert_eq!(drops.count(), 1);
+    });
+}
+
+#[test]
+fn an_owner_stops_waiting_for_cleanup_that_was_dropped_with_its_runtime() {
+    let region =
+        with_cleanup(async |cleanup| (cleanup.defer_async(pending()), pending::<()>().await));
+    let (runtime, mut owner) = (Runtime::new(), Manual::new(structured::timeout(ms(0), region)));
+    runtime.block_on(async { assert!(owner.poll().is_pending()) });
+    drop(runtime);
+    assert!(owner.finish().is_err());
 }
 
 #[test]

@@ -24,15 +24,15 @@ use std::task::{Context, Poll, Waker};
 use super::pool::{self, Pool};
 use super::{JoinHandle, TaskJoinError};
 use crate::executor::unwind::{self, Payload};
-use crate::executor::{Hooks, TaskId, Wakeup, events};
+use crate::executor::{Hooks, TaskId, Wakeup, events, id};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};
 
 // Even, and too low to be a box, so no `Wakeup` looks like them.
 const PUBLISHED: *mut Waker = ptr::without_provenance_mut(2);
 const DETACHED: *mut Waker = ptr::without_provenance_mut(4);
 
-/// Takes the place of the id's tag bit in `control`.
-const ABORTED: usize = 1;
+/// Takes the place of a bit that no task's id has, so that an id in `control` is never zero.
+const ABORTED: usize = id::CHILD as usize;
 
 type Outcome<T> = Result<T, TaskJoinError>;
 
@@ -60,6 +60,8 @@ struct Vtable {
     advance: unsafe fn(NonNull<Header>, Option<&mut Context<'_>>) -> bool,
     /// Drops the outcome, and frees the cell.
     discard: unsafe fn(NonNull<Header>),
+    /// Has a later panic displace the outcome.
+    spoil: unsafe fn(&Header, NonNull<u8>, Payload),
     layout: Layout,
     stage_offset: usize,
 }
@@ -68,6 +70,7 @@ impl<F: Future> Cell<F> {
     const VTABLE: &'static Vtable = &Vtable {
         advance: Self::advance,
         discard: Self::discard,
+        spoil: Header::spoil::<F::Output>,
         layout: Layout::new::<Self>(),
         stage_offset: std::mem::offset_of!(Self, stage),
     };
@@ -90,7 +93,7 @@ impl<F: Future> Cell<F> {
         // SAFETY: the future is not used again, even if its destructor panics.
         let outcome = match unwind::catch(|| unsafe { ManuallyDrop::drop(&mut stage.future) }) {
             Ok(()) => outcome,
-            Err(payload) => header.panicked_in_drop(outcome, payload),
+            Err(payload) => header.panicked_later(outcome, payload),
         };
         stage.outcome = ManuallyDrop::new(outcome.inspect_err(events::failed));
         true
@@ -121,9 +124,18 @@ impl Header {
         error
     }
 
-    /// A panic of the future's destructor displaces anything but an earlier panic.
+    /// # Safety
+    ///
+    /// `stage` holds an `Outcome<T>`, and the caller is its `Finished`.
+    unsafe fn spoil<T>(&self, stage: NonNull<u8>, payload: Payload) {
+        let stage = stage.cast::<Outcome<T>>();
+        // SAFETY: the outcome is put back before anything else can see the stage.
+        unsafe { stage.write(self.panicked_later(stage.read(), payload)) };
+    }
+
+    /// A panic of the future's destructor or cleanup displaces anything but an earlier panic.
     #[cold]
-    fn panicked_in_drop<T>(&self, outcome: Outcome<T>, payload: Payload) -> Outcome<T> {
+    fn panicked_later<T>(&self, outcome: Outcome<T>, payload: Payload) -> Outcome<T> {
         if outcome.as_ref().is_err_and(TaskJoinError::is_panic) {
             unwind::discard(payload);
             return outcome;
@@ -162,7 +174,7 @@ impl Task {
     /// Gives the task its id before anyone else has seen its handle.
     #[inline(always)]
     pub(in crate::executor) fn named(self, id: TaskId) -> Self {
-        self.header().control.store(id.word().get() & !ABORTED, Relaxed);
+        self.header().control.store(id.word().get(), Relaxed);
         self
     }
 
@@ -191,6 +203,19 @@ pub(in crate::executor) struct Finished(NonNull<Header>);
 impl Finished {
     #[inline(always)]
     pub(in crate::executor) fn publish(self) {}
+
+    /// Publishes the task as having panicked.
+    pub(in crate::executor) fn publish_panic(self, payload: Payload) {
+        // An unwind must not publish a stage whose outcome is out.
+        let this = ManuallyDrop::new(self);
+        // SAFETY: until it is published the cell lives, and only this side touches the outcome.
+        unsafe {
+            let header = this.0.as_ref();
+            let stage = this.0.byte_add(header.vtable.stage_offset).cast();
+            (header.vtable.spoil)(header, stage, payload);
+        }
+        ManuallyDrop::into_inner(this).publish();
+    }
 }
 
 impl Drop for Finished {
@@ -240,7 +265,7 @@ impl SendTask {
 
     /// Names the task that an abort wakes. With none, an abort looks in the blocking pool.
     pub(crate) fn wake_on_abort(&self, id: Option<TaskId>) {
-        let word = id.map_or(0, |id| id.word().get() & !ABORTED);
+        let word = id.map_or(0, |id| id.word().get());
         _ = self
             .0
             .header()
@@ -284,8 +309,8 @@ impl<T> Claim<T> {
 
     /// The task's id, unless it has none: a blocking job, or one still on its way from a thread.
     pub(super) fn id(&self) -> Option<TaskId> {
-        let control = self.header()?.control.load(Relaxed);
-        (control & !ABORTED != 0).then(|| TaskId::from_word(control))
+        let word = self.header()?.control.load(Relaxed) & !ABORTED;
+        (word != 0).then(|| TaskId::from_word(word))
     }
 
     /// Marks the task as aborted, and the first time tells whoever holds it.
@@ -344,5 +369,20 @@ impl<T> Drop for Claim<T> {
             // SAFETY: the swap took the waker out of the cell.
             drop(unsafe { Wakeup::from_raw(joiner) });
         }
+    }
+}
+
+#[cfg(all(test, not(chaski_loom)))]
+mod tests {
+    use super::*;
+
+    /// The first runtime gives it to its first slot whenever the generation wraps.
+    #[test]
+    fn the_lowest_id_is_not_mistaken_for_none() {
+        let (lowest, (task, handle)) = (TaskId::new(0, id::TAG), new(async {}, None));
+        let task = task.named(lowest);
+        let claim = Claim::<()> { header: Some(task.0), output: PhantomData };
+        assert_eq!(ManuallyDrop::new(claim).id(), Some(lowest));
+        drop(handle);
     }
 }

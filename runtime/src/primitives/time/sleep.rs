@@ -3,7 +3,7 @@
 //! ```text
 //! After --first poll--+
 //!                     +--> Armed --fires--> complete
-//! At ----first poll---+      +--polled in another runtime: armed there too
+//! At ----first poll---+      +--polled in another runtime: armed there instead
 //! ```
 
 use std::panic::Location;
@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use super::Instant;
 use crate::clock::{self, Tick, Timer};
-use crate::executor::{Scheduler, Site, budget, context};
+use crate::executor::{Scheduler, Site, budget, context, fire_elsewhere};
 
 /// Waits for `duration`, counted from the first poll.
 ///
@@ -83,6 +83,10 @@ impl Sleep {
             {
                 State::Armed(deadline.0, timer)
             }
+            (State::Armed(_, timer), scheduler) => {
+                disarm(timer, scheduler);
+                unarmed
+            }
             _ => unarmed,
         });
     }
@@ -114,8 +118,12 @@ impl Sleep {
             State::At(deadline, place) | State::After(deadline, place) => (deadline, None, place),
         };
         with_runtime(place, |scheduler| {
-            if timer.is_some_and(|timer| scheduler.timers.set_waker(timer, cx.waker())) {
-                return Poll::Pending;
+            match timer {
+                Some(timer) if !scheduler.timers.has_armed(timer) => fire_elsewhere(timer),
+                Some(timer) if scheduler.timers.set_waker(timer, cx.waker()) => {
+                    return Poll::Pending;
+                }
+                _ => {}
             }
             if scheduler.timers.has_reached(deadline) {
                 return Poll::Ready(());
@@ -124,6 +132,15 @@ impl Sleep {
             scheduler.pacer.watch();
             Poll::Pending
         })
+    }
+}
+
+/// A timer of another runtime is fired, so that a task that waits for it sees what has changed.
+#[inline(always)]
+fn disarm(timer: Timer, running: Option<&Scheduler>) {
+    match running.filter(|scheduler| scheduler.timers.has_armed(timer)) {
+        Some(home) => drop(home.timers.cancel(timer)),
+        None => fire_elsewhere(timer),
     }
 }
 
@@ -150,9 +167,8 @@ impl Future for Sleep {
 impl Drop for Sleep {
     #[inline]
     fn drop(&mut self) {
-        // Away from its runtime a timer cannot be disarmed, and fires harmlessly.
         if let State::Armed(_, timer) = self.state {
-            context::with(|scheduler| scheduler.map(|scheduler| scheduler.timers.cancel(timer)));
+            context::with(|scheduler| disarm(timer, scheduler));
         }
     }
 }
