@@ -12,5 +12,6 @@ pages! {
     readme: "README.md",
     consumers: "docs/consumers.md",
     structured: "docs/structured.md",
+    testing: "docs/testing.md",
     tokio: "docs/tokio.md",
 }

@@ -34,6 +34,13 @@ pub fn main(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Each option calls the method of that name on `chaski::testing::Harness`, as in
 /// `#[chaski::test(seeds = 1000, forbid_leftovers)]`. Parameters and options need chaski's
 /// `testing` feature, and are a build error without it.
+#[cfg_attr(
+    all(doctest, not(feature = "testing")),
+    doc = "```\n#[chaski_macros::test] async fn real() {}\n```",
+    doc = "```compile_fail\n#[chaski_macros::test] async fn never_real(clock: VirtualClock) {}\n```",
+    doc = "```compile_fail\n#[chaski_macros::test(seeds = 10)] async fn never_plain() {}\n```",
+    doc = "```compile_fail\n#[chaski_macros::test] fn not_async() {}\n```"
+)]
 #[proc_macro_attribute]
 pub fn test(options: TokenStream, item: TokenStream) -> TokenStream {
     expand_test(options, item).unwrap_or_else(Error::into_tokens)
