@@ -82,7 +82,8 @@ fn features(shell: &Shell) -> Result<()> {
             .args(["--", "-D", "warnings"])
             .run()?;
     }
-    Ok(())
+    // Only a build of its own has the test attribute without `testing`.
+    Ok(cmd!(shell, "cargo test -p chaski-macros --doc").run()?)
 }
 
 /// The benchmarks compile, and their reports are right. Nothing is timed.

@@ -11,7 +11,7 @@ pub(super) struct Job {
     pub(super) task: SendTask,
     /// Dropped after the task, so that the test sees the result before its clock may move.
     #[cfg(feature = "testing")]
-    _counted: Option<crate::executor::CountedJob>,
+    counted: Option<crate::executor::CountedJob>,
 }
 
 impl Job {
@@ -34,12 +34,17 @@ impl Job {
         let job = Self {
             task,
             #[cfg(feature = "testing")]
-            _counted: scheduler.count_job(),
+            counted: scheduler.count_job(),
         };
         (job, handle)
     }
 
     pub(super) fn run(self) {
+        #[cfg(feature = "testing")]
+        if let Some(mut counted) = self.counted {
+            counted.panic = crate::executor::Hooks::panic_of(|| self.task.run_here());
+            return;
+        }
         self.task.run_here();
     }
 }

@@ -22,17 +22,21 @@ pub(super) enum Letter {
     Spawn(SendTask),
     Fire(Timer),
     #[cfg(feature = "testing")]
-    JobEnded(usize),
+    JobEnded(usize, Option<super::TaskJoinError>),
 }
 
 /// A blocking job that a test's clock waits for. Dropping it tells the test that the job has ended.
 #[cfg(feature = "testing")]
-pub(crate) struct CountedJob(pub(super) super::registry::Address, pub(super) usize);
+pub(crate) struct CountedJob {
+    pub(super) test: super::registry::Address,
+    pub(super) key: usize,
+    pub(crate) panic: Option<super::TaskJoinError>,
+}
 
 #[cfg(feature = "testing")]
 impl Drop for CountedJob {
     fn drop(&mut self) {
-        drop(self.0.inbox.send(self.0.serial, Letter::JobEnded(self.1)));
+        drop(self.test.inbox.send(self.test.serial, Letter::JobEnded(self.key, self.panic.take())));
     }
 }
 

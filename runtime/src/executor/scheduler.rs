@@ -213,7 +213,8 @@ impl Scheduler {
     /// Counts a test's blocking job as queued or running, until its end is read from the mail.
     #[cfg(feature = "testing")]
     pub(crate) fn count_job(&self) -> Option<super::CountedJob> {
-        Some(super::CountedJob(self.address.clone(), self.hooks.job_spawned()?))
+        let key = self.hooks.job_spawned()?;
+        Some(super::CountedJob { test: self.address.clone(), key, panic: None })
     }
 
     #[cfg(feature = "testing")]
@@ -236,7 +237,7 @@ impl Scheduler {
                 Letter::Wake(id) => id.wake(),
                 Letter::Fire(timer) => self.timers.fire_now(timer),
                 #[cfg(feature = "testing")]
-                Letter::JobEnded(job) => self.hooks.job_ended(job),
+                Letter::JobEnded(job, panic) => self.hooks.job_ended(job, panic),
                 Letter::Spawn(task) => {
                     let id = self.slots.borrow_mut().insert(|id| Some(task.admit(id)));
                     self.hooks.spawned::<()>(id);

@@ -7,7 +7,7 @@ use chaski::channel::channel;
 use chaski::iter::{AsyncIterator as _, from_iter};
 use chaski::structured::with_cleanup;
 use chaski::sync::{Mutex, Notify, RwLock, Semaphore};
-use chaski::task::{TaskGroup, spawn, yield_now};
+use chaski::task::{TaskGroup, spawn, spawn_blocking, yield_now};
 use chaski::testing::{
     FailureKind, Harness, VirtualClock, allow_task_panics, live_tasks, random, run,
 };
@@ -241,6 +241,17 @@ fn a_panic_that_nothing_observed_fails_the_test() {
         &report,
         "task 1 `doomed`, spawned at <doomed>, panicked at <panic>:\nout of cheese",
     );
+}
+
+#[test]
+fn so_does_that_of_a_blocking_job() {
+    let report = report(Harness::new(), FailureKind::UnobservedPanic, async |clock| {
+        assert!(spawn_blocking(|| panic!("awaited")).await.is_err());
+        spawn_blocking(|| panic!("detached")); // <job>
+        clock.settle().await;
+    });
+    assert_says(&report, "a blocking job, spawned at <job>, panicked:\ndetached");
+    assert!(!report.contains("awaited"), "{report}");
 }
 
 #[test]

@@ -2,12 +2,17 @@
 //!
 //! In a runtime that no test observes, each does nothing. `site.rs` has their production twins.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::panic::Location;
 use std::rc::Rc;
 
-use super::{Entry, Name, Observer, Role, Wait};
+use super::{Culprit, Entry, Name, Observer, Role, TaskPanic, Wait};
 use crate::executor::{TaskId, TaskJoinError, context};
+
+thread_local! {
+    static JOB_PANIC: Cell<Option<TaskJoinError>> = const { Cell::new(None) };
+}
 
 /// Where in the source an operation was made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,7 +167,9 @@ impl Hooks {
     }
 
     pub(in crate::executor) fn panicked(slot: u32, error: &TaskJoinError) {
-        Observer::with(|observer| observer.panicked(slot, error));
+        if Observer::with(|observer| observer.panicked(slot, error)).is_none() {
+            _ = JOB_PANIC.try_with(|panic| panic.set(Some(error.clone())));
+        }
     }
 
     /// Which of `count` woken futures to poll next, where the first was woken first.
@@ -179,10 +186,19 @@ impl Hooks {
         Some(observer.jobs.borrow_mut().insert(observer.spawn_site.get().unwrap_or(Site::caller())))
     }
 
-    pub(in crate::executor) fn job_ended(&self, job: usize) {
+    pub(in crate::executor) fn job_ended(&self, job: usize, panic: Option<TaskJoinError>) {
         if let Some(observer) = &self.0 {
-            observer.jobs.borrow_mut().remove(job);
+            let culprit = Culprit::Job(observer.jobs.borrow_mut().remove(job));
+            let panic = panic.map(|error| TaskPanic { culprit, error, place: None });
+            observer.panics.borrow_mut().extend(panic);
         }
+    }
+
+    /// The panic that `run_job` gave to its handle, on a thread that has no observer.
+    pub(crate) fn panic_of(run_job: impl FnOnce()) -> Option<TaskJoinError> {
+        JOB_PANIC.set(None);
+        run_job();
+        JOB_PANIC.take()
     }
 
     /// Whether a blocking job should start as a step of the schedule, so that a seed decides when.

@@ -102,9 +102,15 @@ pub(crate) enum Role {
 }
 
 pub(crate) struct TaskPanic {
-    pub(crate) task: TaskRecord,
+    pub(crate) culprit: Culprit,
     pub(crate) error: TaskJoinError,
     pub(crate) place: Option<String>,
+}
+
+pub(crate) enum Culprit {
+    Task(TaskRecord),
+    /// The blocking job that was spawned here.
+    Job(Site),
 }
 
 impl Observer {
@@ -157,8 +163,8 @@ impl Observer {
     }
 
     fn panicked(&self, slot: u32, error: &TaskJoinError) {
-        if let Some(task) = self.tasks.borrow().get(slot as usize).cloned() {
-            let panic = TaskPanic { task, error: error.clone(), place: self.panic_place.take() };
+        if let Some(culprit) = self.tasks.borrow().get(slot as usize).cloned().map(Culprit::Task) {
+            let panic = TaskPanic { culprit, error: error.clone(), place: self.panic_place.take() };
             self.panics.borrow_mut().push(panic);
         }
     }

@@ -10,7 +10,7 @@ pub(super) use census::Census;
 pub(super) use names::{awaited, label, located};
 pub(super) use stuck::{Stuck, stuck};
 
-use crate::executor::observer::Observer;
+use crate::executor::observer::{Culprit, Observer};
 
 /// The most tasks, panics or departures that a report lists.
 pub(super) const LISTED: usize = 40;
@@ -81,7 +81,10 @@ pub(super) fn unobserved_panics(observer: &Observer) -> String {
     let panics = observer.panics.borrow();
     let unobserved = panics.iter().filter(|panic| !panic.error.was_observed());
     list(unobserved, "\n\n", |record| {
-        let task = names::introduction(&record.task);
+        let task = match &record.culprit {
+            Culprit::Task(task) => names::introduction(task),
+            Culprit::Job(site) => located("a blocking job, spawned", *site),
+        };
         let panic = panic(record.place.as_deref(), record.error.panic_message());
         format!("nothing observed that {task}, {panic}")
     })

@@ -6,7 +6,6 @@ use super::{Fault, History, Settings, Tracker};
 use crate::clock::{self, ORIGIN, Tick, VirtualTime};
 use crate::executor::observer::Observer;
 use crate::executor::{Ran, Scheduler};
-use crate::testing::FailureKind;
 use crate::testing::report::{self, Stuck};
 use crate::testing::trace::Cause;
 
@@ -72,8 +71,8 @@ impl<'a> Driver<'a> {
     }
 
     #[inline]
-    pub(super) fn finish(self, failure: Option<FailureKind>) -> Option<Box<History>> {
-        self.tracker.map(|tracker| Box::new(tracker.finish(self.scheduler, failure)))
+    pub(super) fn finish(self) -> Option<Box<History>> {
+        self.tracker.map(|tracker| Box::new(tracker.finish(self.scheduler)))
     }
 
     #[inline]

@@ -89,7 +89,7 @@ pub(super) fn execute<T>(
     let result = unwind::catch(|| scheduler.block_on(whole_test, |_| driver.run_until_root())?)
         .unwrap_or_else(|payload| Err(Fault::panicked(&observer, payload)));
 
-    let history = driver.finish(result.as_ref().err().map(|fault| fault.kind));
+    let history = driver.finish();
     // The destructors of leftover tasks may panic too.
     drop(scheduler);
     let result = result.and_then(|output| Fault::check_panics(&observer).map(|()| output));

@@ -11,7 +11,6 @@ use super::schedule::Schedule;
 use crate::clock::{Clock, Tick};
 use crate::executor::Scheduler;
 use crate::executor::observer::Observer;
-use crate::testing::FailureKind;
 use crate::testing::seed::Departure;
 use crate::testing::trace::{Cause, Timeline};
 
@@ -107,10 +106,10 @@ impl Tracker {
         }
     }
 
-    pub(super) fn finish(mut self, scheduler: &Scheduler, failure: Option<FailureKind>) -> History {
+    pub(super) fn finish(mut self, scheduler: &Scheduler) -> History {
         let reordered = self.polling.map(|departures| self.departures() - departures);
         if let Some(timeline) = &mut self.history.timeline {
-            timeline.finish(scheduler.clock.now() - self.start, reordered, failure);
+            timeline.finish(scheduler.clock.now() - self.start, reordered);
         }
         if let Some(schedule) = &self.schedule {
             let schedule = &mut *schedule.borrow_mut();

@@ -50,7 +50,9 @@ impl<'a> Search<'a> {
     pub(super) fn run(mut self, orders: &Orders, sweeps: bool) -> Result<Summary, Failure> {
         match orders {
             Orders::Plain if !sweeps => return self.run_once(None),
-            Orders::One(seed) if !sweeps || seed.cut > 0 => return self.run_once(Some(seed)),
+            Orders::One(seed) if !sweeps || seed.cut > 0 || seed.departures.is_some() => {
+                return self.run_once(Some(seed));
+            }
             Orders::Seeds(seeds) if seeds.0.is_empty() => {
                 return Err(Failure::new(
                     FailureKind::Setup,
@@ -131,7 +133,11 @@ impl<'a> Search<'a> {
     fn trial(&mut self, plan: Plan<'_>) -> Trial {
         let cut = Cut::new(plan.seed.map_or(0, |seed| seed.cut));
         let Run { result, history } = (self.test)(plan, &cut);
-        Trial { fault: result.err(), history: history.unwrap_or_default(), cut }
+        let (fault, mut history) = (result.err(), history.unwrap_or_default());
+        if let Some((timeline, fault)) = history.timeline.as_mut().zip(fault.as_ref()) {
+            timeline.fail(fault.kind);
+        }
+        Trial { fault, history, cut }
     }
 
     /// Writes the trial's timeline if one was asked for, and says where it went.

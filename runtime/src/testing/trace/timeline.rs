@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::executor::Site;
-use crate::executor::observer::{Observer, TaskRecord};
+use crate::executor::observer::{Culprit, Observer, TaskPanic, TaskRecord};
 use crate::testing::FailureKind;
 use crate::testing::report::{self, awaited, label, located};
 
@@ -102,16 +102,12 @@ impl Timeline {
         let Some(step) = self.current_step() else { return };
         let tasks = observer.tasks.borrow();
         let task = &tasks[observer.running.get().slot as usize];
+        let is_its_own = |panic: &TaskPanic| matches!(&panic.culprit, Culprit::Task(task) if task.number == step.task);
         step.reordered = reordered;
         step.ending = if task.is_alive && task.number == step.task {
             let waits = task.waits.iter().map(|wait| (awaited(wait, &tasks), wait.site));
             if yielded { Ending::Yields } else { Ending::Waits(waits.collect()) }
-        } else if observer
-            .panics
-            .borrow()
-            .last()
-            .is_some_and(|panic| panic.task.number == step.task)
-        {
+        } else if observer.panics.borrow().last().is_some_and(is_its_own) {
             Ending::Panics
         } else {
             Ending::Finishes
@@ -119,21 +115,19 @@ impl Timeline {
     }
 
     /// `reordered` is present if the run ended in a poll of the test's own future.
-    pub(in crate::testing) fn finish(
-        &mut self,
-        time: u64,
-        reordered: Option<usize>,
-        failure: Option<FailureKind>,
-    ) {
-        self.failure = failure;
+    pub(in crate::testing) fn finish(&mut self, time: u64, reordered: Option<usize>) {
         if self.omitted == 0 {
             self.end = time;
         }
         if let Some((step, reordered)) = self.current_step().zip(reordered) {
             step.reordered = reordered;
-            if failure == Some(FailureKind::Panic) {
-                step.ending = Ending::Panics;
-            }
+        }
+    }
+
+    pub(in crate::testing) fn fail(&mut self, kind: FailureKind) {
+        self.failure = Some(kind);
+        if let Some(step) = self.current_step().filter(|_| kind == FailureKind::Panic) {
+            step.ending = Ending::Panics;
         }
     }
 
