@@ -133,6 +133,16 @@ impl<T> Protocol<T> {
         self.members().1
     }
 
+    /// The [`Dispatch::Inherent`] methods that emitted code calls: `acquire`, then `advance`. A host
+    /// that prunes unused methods must keep them.
+    pub fn inherent_methods(&self) -> impl Iterator<Item = &str> {
+        let acquire = match self {
+            Self::AsyncIterable { acquire, .. } => Some(acquire),
+            _ => None,
+        };
+        acquire.into_iter().chain([self.advance()]).filter_map(Dispatch::inherent)
+    }
+
     pub(crate) fn advance(&self) -> &Dispatch {
         self.members().2
     }
@@ -164,6 +174,15 @@ pub enum Dispatch {
     Inherent(String),
 }
 
+impl Dispatch {
+    fn inherent(&self) -> Option<&str> {
+        match self {
+            Self::Trait => None,
+            Self::Inherent(name) => Some(name),
+        }
+    }
+}
+
 /// An adoption of `AsyncContextManager`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ContextManager<T> {
@@ -175,4 +194,12 @@ pub struct ContextManager<T> {
     pub enter: Dispatch,
     /// How to call `__exit__`.
     pub exit: Dispatch,
+}
+
+impl<T> ContextManager<T> {
+    /// The [`Dispatch::Inherent`] methods that emitted code calls: `enter`, then `exit`. A host that
+    /// prunes unused methods must keep them.
+    pub fn inherent_methods(&self) -> impl Iterator<Item = &str> {
+        [&self.enter, &self.exit].into_iter().filter_map(Dispatch::inherent)
+    }
 }

@@ -30,6 +30,19 @@ fn the_fixture_belongs_to_tests() {
     assert_snapshot!(underlined("await virtual_clock.advance(1.0)", &refusal));
 }
 
+#[test]
+fn a_plan_lists_the_inherent_methods_that_its_code_calls() {
+    let of_loop = |source| {
+        let plan = accepted(async_for(&format!("async def -> None: async for item in {source}:")));
+        Vec::from_iter(plan.protocol.inherent_methods()).join(" ")
+    };
+    assert_eq!(of_loop("Inherent[Shelf]"), "__aiter__ __anext__");
+    assert_eq!(of_loop("Inherent[Laps]"), "__anext__");
+    assert_eq!(of_loop("Shelf"), "");
+    let scope = accepted(async_with("async def -> None: async with Inherent[Lease]:"));
+    assert_eq!(Vec::from_iter(scope.protocol.inherent_methods()), ["__enter__", "__exit__"]);
+}
+
 fn round_trip<T: Serialize + DeserializeOwned + PartialEq + std::fmt::Debug>(value: &T) -> String {
     let json = serde_json::to_string(value).unwrap();
     assert_eq!(&serde_json::from_str::<T>(&json).unwrap(), value);
