@@ -100,9 +100,12 @@ async fn follow(steps: Vec<Step>) -> std::io::Result<()> {
     for step in steps.into_iter().chain([Step::Seek(SeekFrom::Start(0)), Step::Read(64 << 20)]) {
         match step {
             Step::Read(most) => {
-                let (mut got, mut expected) = (Vec::new(), Vec::new());
-                (&mut ours).take(most as u64).read_to_end(&mut got).await?;
-                (&model).take(most as u64).read_to_end(&mut expected)?;
+                let mut expected = Vec::new();
+                let mut got = vec![0; (&model).take(most as u64).read_to_end(&mut expected)?];
+                ours.read_exact(&mut got).await?;
+                if got.len() < most {
+                    assert_eq!(ours.read(&mut [0]).await?, 0);
+                }
                 assert!(got == expected);
             }
             Step::Evict => evict(&same_file)?,
@@ -247,7 +250,7 @@ fn file_work_takes_no_virtual_time() {
         let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
         let work = async {
             File::create(&path).await?.write_all(&pattern(3 << 20)).await?;
-            File::open(&path).await?.read_to_end(&mut Vec::new()).await
+            futures::io::copy_buf(File::open(&path).await?, &mut futures::io::sink()).await
         };
         assert_eq!(chaski::time::timeout(ms(1), work).await.unwrap().unwrap(), 3 << 20);
     });

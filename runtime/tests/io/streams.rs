@@ -23,12 +23,12 @@ fn split_halves_carry_more_than_the_kernel_buffers_both_ways() {
             let (reader, mut writer) = server.split();
             futures::io::copy(reader, &mut writer).await
         });
-        let (mut reader, mut writer) = client.split();
+        let (reader, mut writer) = client.split();
         let (sent, mut echoed) = (pattern(16 << 20), Vec::new());
         let bytes = sent.clone();
         // Dropping the writing half is what ends the stream.
         spawn(async move { writer.write_all(&bytes).await });
-        reader.read_to_end(&mut echoed).await?;
+        futures::io::copy(reader, &mut echoed).await?;
         assert!(echoed == sent);
         Ok(())
     });
@@ -212,7 +212,7 @@ fn dropped_reads_and_writes_move_no_bytes() {
             sent += count?;
         }
         drop(client);
-        assert_eq!(server.read_to_end(&mut Vec::new()).await?, sent);
+        assert_eq!(futures::io::copy(server, &mut futures::io::sink()).await?, sent as u64);
         Ok(())
     });
 }
