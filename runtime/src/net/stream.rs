@@ -55,7 +55,12 @@ impl<S> Stream<S> {
         if length == 0 {
             return crate::io::poll_nothing(cx);
         }
-        self.poll_io(direction, cx, attempt)
+        let result = self.poll_io(direction, cx, attempt);
+        #[cfg(feature = "testing")]
+        self.socket
+            .registration
+            .count(direction, if let Poll::Ready(Ok(n)) = result { n } else { 0 });
+        result
     }
 }
 
@@ -163,6 +168,10 @@ macro_rules! connected_stream {
 
             /// Ends reading, writing or both. `close` is this for writing.
             pub fn shutdown(&self, how: std::net::Shutdown) -> std::io::Result<()> {
+                #[cfg(feature = "testing")]
+                if how != std::net::Shutdown::Read {
+                    self.0.socket.registration.note_closed();
+                }
                 self.as_std().shutdown(how)
             }
 

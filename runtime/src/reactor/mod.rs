@@ -6,6 +6,8 @@ mod readiness;
 mod registration;
 #[cfg(feature = "net")]
 mod sources;
+#[cfg(all(feature = "net", feature = "testing"))]
+mod transit;
 
 use std::cell::RefCell;
 use std::io;
@@ -32,6 +34,8 @@ pub(crate) struct Reactor {
     bell: Arc<mio::Waker>,
     #[cfg(feature = "net")]
     sources: sources::Sources,
+    #[cfg(all(feature = "net", feature = "testing"))]
+    transit: transit::Transit,
 }
 
 impl Reactor {
@@ -46,6 +50,8 @@ impl Reactor {
             bell,
             #[cfg(feature = "net")]
             sources: sources::Sources::default(),
+            #[cfg(all(feature = "net", feature = "testing"))]
+            transit: transit::Transit::default(),
         })
     }
 
@@ -61,9 +67,12 @@ impl Reactor {
         false
     }
 
-    /// Takes the events that are ready, without waiting.
+    /// Takes the events that are ready, without waiting. On the virtual clock, that includes
+    /// those for bytes that one of its streams has sent to another.
     pub(crate) fn poll(&self) {
         self.turn(Some(Duration::ZERO));
+        #[cfg(all(feature = "net", feature = "testing"))]
+        self.transit.wait_out(|timeout| self.turn(Some(timeout)));
     }
 
     /// Waits for an event, the bell, or `deadline` on the real clock. It may return sooner.

@@ -61,6 +61,11 @@ impl Readiness {
         self.gates[direction as usize].is_shut = true;
     }
 
+    #[cfg(feature = "testing")]
+    pub(super) fn is_shut(&self, direction: Direction) -> bool {
+        self.gates[direction as usize].is_shut
+    }
+
     #[inline]
     pub(super) fn note_short_read(&mut self) {
         if !self.has_boundary {

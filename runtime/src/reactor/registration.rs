@@ -9,6 +9,8 @@ use mio::Token;
 
 use super::Reactor;
 use super::readiness::{Direction, READABLE, Readiness, WRITABLE};
+#[cfg(feature = "testing")]
+use super::transit::{Route, Transit};
 use crate::executor::{budget, context};
 use crate::sys::net::Handle;
 use crate::wait::{Lock, Waiter};
@@ -21,13 +23,21 @@ pub(crate) struct Registration {
     readiness: Rc<Lock<Readiness>>,
     handle: Handle,
     home: RefCell<Option<(Rc<Reactor>, Token)>>,
+    #[cfg(feature = "testing")]
+    route: Option<Route>,
 }
 
 impl Registration {
     /// Registers with the running runtime or, outside one, at the first operation.
     pub(crate) fn new(handle: Handle) -> io::Result<Self> {
         let readiness = Rc::new(Lock::new(Readiness::default()));
-        let registration = Self { readiness, handle, home: RefCell::new(None) };
+        let registration = Self {
+            readiness,
+            handle,
+            home: RefCell::new(None),
+            #[cfg(feature = "testing")]
+            route: None,
+        };
         if context::is_running() {
             registration.settle()?;
         }
@@ -123,11 +133,41 @@ impl Registration {
 
     /// Leaves its reactor, and says whether it had one.
     fn leave(&self) -> bool {
+        #[cfg(feature = "testing")]
+        self.with_transit(Transit::forget);
         let Some((reactor, token)) = self.home.take() else { return false };
         // If this fails, the token's generation keeps later events harmless.
         _ = self.handle.deregister(reactor.poll.borrow().registry());
         reactor.sources.remove(token);
         true
+    }
+}
+
+/// What a TCP stream tells the reactor, so that a virtual clock waits for its bytes.
+#[cfg(feature = "testing")]
+impl Registration {
+    pub(crate) fn track(&mut self, stream: &std::net::TcpStream) {
+        let ends = stream.local_addr().ok().zip(stream.peer_addr().ok());
+        self.route = ends.map(|(local, peer)| Route::new(local, peer));
+    }
+
+    /// Notes an attempt to read or write, also one that moved nothing.
+    pub(crate) fn count(&self, direction: Direction, bytes: usize) {
+        if crate::clock::is_virtual() {
+            self.with_transit(|transit, route| {
+                transit.count(route, &self.readiness, direction, bytes)
+            });
+        }
+    }
+
+    pub(crate) fn note_closed(&self) {
+        self.with_transit(Transit::close);
+    }
+
+    fn with_transit(&self, note: impl FnOnce(&Transit, Route)) {
+        if let (Some(route), Some((reactor, _))) = (self.route, &*self.home.borrow()) {
+            note(&reactor.transit, route);
+        }
     }
 }
 

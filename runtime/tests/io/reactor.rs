@@ -222,6 +222,24 @@ fn loopback_traffic_never_lets_the_virtual_clock_jump() {
 }
 
 #[test]
+fn the_virtual_clock_waits_for_bytes_that_tcp_holds_back() {
+    chaski::testing::run(async |_| {
+        let (mut client, mut server) = connection().await;
+        // Nagle's algorithm now holds each second write until a delayed acknowledgement.
+        client.set_nodelay(false).unwrap();
+        for _ in 0..5 {
+            client.write_all(b"a").await.unwrap();
+            client.write_all(b"b").await.unwrap();
+            timeout(ms(1), server.read_exact(&mut [0; 2])).await.unwrap().unwrap();
+            server.write_all(b"c").await.unwrap();
+            timeout(ms(1), client.read_exact(&mut [0])).await.unwrap().unwrap();
+        }
+        // With nothing on its way, time moves.
+        assert!(timeout(ms(1), server.read(&mut [0])).await.is_err());
+    });
+}
+
+#[test]
 fn a_socket_works_in_whichever_runtime_polls_it() {
     with_time_limit(|| {
         let (sender, receiver) = UnixDatagram::pair().unwrap();

@@ -245,3 +245,12 @@ fn a_deadlock_report_names_the_socket_wait_and_its_place() {
         "{report}"
     );
 }
+
+#[test]
+fn small_writes_are_not_delayed_by_default() {
+    run(async || {
+        let (client, server) = connection().await;
+        assert!(client.as_std().nodelay()? && server.as_std().nodelay()?);
+        Ok(())
+    });
+}

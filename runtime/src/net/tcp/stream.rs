@@ -14,7 +14,7 @@ use crate::sys::net as sys;
 /// A TCP connection. The [module](crate::net) has an example.
 ///
 /// It starts with `TCP_NODELAY` on, however it was made. Otherwise a second small write can wait
-/// 40 ms for an acknowledgement, while a virtual clock sees an idle test and jumps.
+/// 40 ms for an acknowledgement.
 ///
 /// # Cancel safety
 ///
@@ -37,6 +37,8 @@ impl TcpStream {
             let mut stream = Self::new(mio::net::TcpStream::connect(address)?.into(), site)?;
             stream.0.socket.registration.await_event(Direction::Write);
             poll_fn(|cx| stream.0.poll_io(Direction::Write, cx, finish_connecting)).await?;
+            #[cfg(feature = "testing")]
+            stream.0.socket.registration.track(&stream.0.socket.inner);
             Ok(stream)
         })
     }
@@ -52,6 +54,8 @@ impl TcpStream {
         _ = stream.set_nodelay(true);
         let mut stream = Stream::new(stream, site)?;
         stream.short_reads_drain = sys::SHORT_READS_DRAIN;
+        #[cfg(feature = "testing")]
+        stream.socket.registration.track(&stream.socket.inner);
         Ok(Self(stream))
     }
 
