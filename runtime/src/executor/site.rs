@@ -70,6 +70,10 @@ impl Hooks {
     #[inline(always)]
     pub(super) fn named(_task: impl FnOnce() -> Option<TaskId>, _name: impl Display) {}
 
+    #[cfg(feature = "incan")]
+    #[inline(always)]
+    pub(crate) fn names_next(_name: &'static str) {}
+
     #[inline(always)]
     pub(super) fn panicked(_slot: u32, _error: &TaskJoinError) {}
 

@@ -5,10 +5,11 @@
 //! reported on stderr, in the program's own files and lines, and exits with status 1.
 
 use std::process::ExitCode;
+use std::time::Duration;
 use std::{env, fmt, panic};
 
 use super::lang;
-use crate::testing::{Failure, Harness, Seeds, Summary, Verdict, VirtualClock};
+use crate::testing::{Failure, FailureKind, Harness, Seeds, Summary, Verdict, VirtualClock};
 
 /// One `test_*` function.
 pub struct Test {
@@ -24,7 +25,10 @@ impl Test {
 
     /// An async test on the real clock.
     pub fn real_time<V: Verdict>(name: &'static str, test: impl AsyncFn() -> V + 'static) -> Self {
-        Self { name, check: Box::new(move |harness| harness.check_real_time(&test)) }
+        // An Incan program has no thread of its own that could wake it later.
+        let check =
+            move |harness: Harness| harness.stall_limit(Duration::ZERO).check_real_time(&test);
+        Self { name, check: Box::new(check) }
     }
 
     /// An async test on a virtual clock.
@@ -44,6 +48,19 @@ impl fmt::Debug for Test {
 
 fn harness() -> Harness {
     Harness::new().places(lang::translate)
+}
+
+fn advice(kind: FailureKind) -> Option<&'static str> {
+    Some(match kind {
+        FailureKind::UnobservedPanic => "await the task's handle if the panic is expected",
+        FailureKind::Spin => "wait instead of yielding in a loop, or raise CHASKI_SPIN_LIMIT",
+        FailureKind::EndlessTime => "if the test needs that long, raise CHASKI_JUMP_LIMIT",
+        FailureKind::Stall => {
+            "if a job waits for virtual time, call `virtual_clock.ignore_blocking_jobs()`; \
+             if it is slow, set CHASKI_STALL_LIMIT to more seconds"
+        }
+        _ => return None,
+    })
 }
 
 /// Runs the test that the process's first argument names.
@@ -66,6 +83,9 @@ pub fn main(tests: &[Test]) -> ExitCode {
     panic::set_hook(Box::new(|_| {}));
     let Err(failure) = (test.check)(harness) else { return ExitCode::SUCCESS };
     eprintln!("{}", failure.report().trim_end());
+    if let Some(advice) = advice(failure.kind()) {
+        eprintln!("help: {advice}");
+    }
     if let Some((seed, rerun)) = failure.seed().zip(rerun) {
         eprintln!("replay: {rerun} --seed {seed}");
     }

@@ -1,5 +1,6 @@
 //! The settings of a test, and the three ways to check one.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -7,20 +8,20 @@ use std::time::Duration;
 use super::run::{self, Fault, Plan, Run, Settings};
 use super::search::{Orders, Search};
 use super::trace::TraceFile;
-use super::{
-    Cut, Failure, FailureKind, ParseSeedError, Seed, Seeds, Summary, Verdict, VirtualClock,
-};
+use super::{Cut, Failure, FailureKind, Seed, Seeds, Summary, Verdict, VirtualClock};
 
 /// Runs a test, once or in many orders, and explains a failure.
 ///
 /// Every setting is also an option of `#[chaski::test]`, as in `#[chaski::test(seeds = 1000)]`.
-/// Three environment variables override them:
+/// Environment variables override them:
 ///
 /// | Variable | Effect |
 /// |---|---|
 /// | `CHASKI_SEED` | as [`seed`](Self::seed) |
 /// | `CHASKI_SEEDS` | as [`seeds`](Self::seeds), for the tests that have that setting |
 /// | `CHASKI_TRACE` | as [`trace`](Self::trace) |
+/// | `CHASKI_SPIN_LIMIT`, `CHASKI_JUMP_LIMIT` | as [`spin_limit`](Self::spin_limit) and [`jump_limit`](Self::jump_limit) |
+/// | `CHASKI_STALL_LIMIT` | as [`stall_limit`](Self::stall_limit), in whole seconds |
 ///
 /// ```
 /// use chaski::{sync::Mutex, task::spawn, testing::Harness};
@@ -149,7 +150,6 @@ impl Harness {
         mut test: impl AsyncFnMut() -> V,
     ) -> Result<Summary, Failure> {
         self.settings.is_real_time = true;
-        self.settings.spin_limit = u64::MAX;
         self.check(async |_| test().await)
     }
 
@@ -198,6 +198,10 @@ impl Harness {
         } else if let (Orders::Seeds(_), Some(seeds)) = (&self.orders, variable("CHASKI_SEEDS")?) {
             self.orders = Orders::Seeds(seeds);
         }
+        let Settings { spin_limit, jump_limit, stall_limit, .. } = &mut self.settings;
+        *spin_limit = variable("CHASKI_SPIN_LIMIT")?.unwrap_or(*spin_limit);
+        *jump_limit = variable("CHASKI_JUMP_LIMIT")?.unwrap_or(*jump_limit);
+        *stall_limit = variable("CHASKI_STALL_LIMIT")?.map_or(*stall_limit, Duration::from_secs);
         let from_variable = std::env::var_os("CHASKI_TRACE").filter(|file| !file.is_empty());
         let trace = from_variable.map(PathBuf::from).or(self.trace);
         let trace = trace.map(|file| TraceFile::new(file, self.places)).transpose()?;
@@ -231,7 +235,7 @@ fn judge<V: Verdict>(
     Run { result, history }
 }
 
-fn variable<T: FromStr<Err = ParseSeedError>>(name: &str) -> Result<Option<T>, Failure> {
+fn variable<T: FromStr<Err: Display>>(name: &str) -> Result<Option<T>, Failure> {
     let text = std::env::var_os(name).filter(|text| !text.is_empty());
     (text.map(|text| text.to_string_lossy().parse()).transpose())
         .map_err(|error| Failure::new(FailureKind::Setup, format!("{name}: {error}")))

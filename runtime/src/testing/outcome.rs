@@ -89,12 +89,13 @@ pub enum FailureKind {
 pub struct Failure {
     pub(super) kind: FailureKind,
     pub(super) report: String,
+    pub(super) advice: &'static str,
     pub(super) seed: Option<Seed>,
 }
 
 impl Failure {
     pub(super) fn new(kind: FailureKind, report: impl Into<String>) -> Self {
-        Self { kind, report: report.into(), seed: None }
+        Self { kind, report: report.into(), advice: "", seed: None }
     }
 
     /// Why the test failed.
@@ -102,7 +103,8 @@ impl Failure {
         self.kind
     }
 
-    /// What went wrong, where, and in what order. It leaves out the command that replays it.
+    /// What went wrong, where, and in what order. `Display` adds advice in terms of this API, and
+    /// the command that replays it.
     pub fn report(&self) -> &str {
         &self.report
     }
@@ -117,6 +119,9 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.report)?;
+        if !self.advice.is_empty() {
+            write!(f, "\n\n{}", self.advice)?;
+        }
         let Some(seed) = &self.seed else { return Ok(()) };
         write!(f, "\n\nTo replay: CHASKI_SEED={seed} cargo test")?;
         // The test runner names each thread after its test.

@@ -84,6 +84,12 @@ fn a_variable_gives_a_shard_its_range() {
 }
 
 #[test]
+fn a_variable_sets_a_limit() {
+    let (_, output) = in_another_process("attributes::flaky", &[("CHASKI_SPIN_LIMIT", "2")]);
+    assert!(output.contains("tasks ran 2 times in a row"), "{output}");
+}
+
+#[test]
 fn a_variable_that_is_not_a_seed_fails_the_test_and_says_so() {
     let (passed, output) = in_another_process("attributes::flaky", &[("CHASKI_SEED", "x1")]);
     assert!(!passed && output.contains("CHASKI_SEED: `x1` is not a seed"), "{output}");

@@ -137,7 +137,7 @@ fn a_job_that_waits_for_virtual_time_is_reported_with_the_way_out() {
     let failure = fails(outcome, FailureKind::Stall);
     let report = crate::tagged(failure.report(), file!(), include_str!("clock.rs"));
     assert!(report.contains("a blocking job was spawned at <job>"), "{report}");
-    assert!(report.contains("clock.ignore_blocking_jobs()"), "{report}");
+    assert!(failure.to_string().contains("clock.ignore_blocking_jobs()"), "{failure}");
 }
 
 #[chaski::test]

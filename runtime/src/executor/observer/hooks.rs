@@ -144,7 +144,7 @@ impl Hooks {
     #[inline]
     pub(in crate::executor) fn spawned<F>(&self, task: TaskId) {
         if let Some(observer) = &self.0 {
-            observer.add(task, Name::OfFuture(std::any::type_name::<F>));
+            observer.add(task, std::any::type_name::<F>);
         }
     }
 
@@ -164,6 +164,11 @@ impl Hooks {
                 record.name = name;
             }
         });
+    }
+
+    #[cfg(feature = "incan")]
+    pub(crate) fn names_next(name: &'static str) {
+        Observer::with(|observer| observer.spawn_name.set(Some(name)));
     }
 
     pub(in crate::executor) fn panicked(slot: u32, error: &TaskJoinError) {

@@ -44,6 +44,7 @@ pub(crate) struct Observer {
     /// What the test's next source of random numbers starts from.
     pub(crate) entropy: Cell<u64>,
     pub(crate) spawn_site: Cell<Option<Site>>,
+    spawn_name: Cell<Option<&'static str>>,
     spawned: Cell<u32>,
 }
 
@@ -138,7 +139,9 @@ impl Observer {
         self.running.set(Running { slot, number: task.number });
     }
 
-    fn add(&self, id: TaskId, name: Name) {
+    fn add(&self, id: TaskId, type_name: fn() -> &'static str) {
+        let given = self.spawn_name.take().map(|name| Name::Given(name.into()));
+        let name = given.unwrap_or(Name::OfFuture(type_name));
         self.spawned.update(|spawned| spawned.wrapping_add(1));
         let task = TaskRecord::new(Some(id), self.spawned.get(), name, self.spawn_site.take());
         let mut tasks = self.tasks.borrow_mut();

@@ -49,12 +49,31 @@ impl VirtualClock {
     /// # Cancel safety
     ///
     /// Dropping it leaves the clock wherever it had got to.
-    pub async fn advance(&self, seconds: f64) {
+    #[track_caller]
+    pub fn advance(&self, seconds: f64) -> impl Future<Output = ()> {
         let duration = crate::incan::time::clamp_seconds(seconds);
         #[cfg(feature = "testing")]
-        self.0.advance(duration).await;
+        return self.0.advance(duration);
         #[cfg(not(feature = "testing"))]
-        match (self.0, duration) {}
+        async move {
+            match (self.0, duration) {}
+        }
+    }
+
+    /// Lets every other task run until all are idle, and leaves the clock alone.
+    ///
+    /// # Cancel safety
+    ///
+    /// It holds nothing, so dropping it loses nothing.
+    #[track_caller]
+    pub fn settle(&self) -> impl Future<Output = ()> {
+        self.advance(0.0)
+    }
+
+    /// From now on, lets the clock move while blocking jobs run.
+    pub fn ignore_blocking_jobs(&self) {
+        #[cfg(feature = "testing")]
+        self.0.ignore_blocking_jobs();
     }
 }
 

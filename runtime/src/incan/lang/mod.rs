@@ -22,7 +22,7 @@ pub use collections::{
     sorted,
 };
 pub use json::JsonError;
-pub use operation::{Callable, Operation, Pending, Winner, first};
+pub use operation::{Callable, Operation, Pending, Winner, first, named};
 pub use program::{Exit, SourceLines, locate, register, run, translate};
 pub use shared::{Lent, Shared};
 pub use text::{character, joined, parse, shown, slice_text, texts};

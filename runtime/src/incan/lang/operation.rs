@@ -6,6 +6,8 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
+use crate::executor::Hooks;
+
 /// A value of a `Callable[...]` type. `F` is a `dyn Fn`.
 pub struct Callable<F: ?Sized>(Rc<F>);
 
@@ -66,6 +68,14 @@ impl<T> fmt::Debug for Operation<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad("<operation>")
     }
+}
+
+/// Names the task that `operation` is about to become, for a test's reports. It is for an async
+/// block around a call, whose type does not say which function that is.
+#[inline]
+pub fn named<F>(name: &'static str, operation: F) -> F {
+    Hooks::names_next(name);
+    operation
 }
 
 /// Which of two operations finished first.

@@ -16,7 +16,7 @@ const RECENT_POLLS: u64 = 1000;
 pub(in crate::testing) enum Stuck {
     Deadlock,
     /// In real time, with nothing but another thread to hope for.
-    Silence(Duration),
+    Silence,
     BlockingJobs(Duration),
     Held(Duration),
     Spin {
@@ -30,7 +30,7 @@ pub(in crate::testing) enum Stuck {
 impl Stuck {
     pub(in crate::testing) fn kind(self) -> FailureKind {
         match self {
-            Self::Deadlock | Self::Silence(_) => FailureKind::Deadlock,
+            Self::Deadlock | Self::Silence => FailureKind::Deadlock,
             Self::BlockingJobs(_) | Self::Held(_) => FailureKind::Stall,
             Self::Spin { .. } => FailureKind::Spin,
             Self::EndlessTime { .. } => FailureKind::EndlessTime,
@@ -38,13 +38,13 @@ impl Stuck {
     }
 }
 
-/// `holds` are where the clock's live holds were taken.
+/// The report, and what to do about it. `holds` are where the clock's live holds were taken.
 pub(in crate::testing) fn stuck(
     stuck: Stuck,
     elapsed: Duration,
     observer: &Observer,
     holds: &[Site],
-) -> String {
+) -> (String, &'static str) {
     let census = Census::new(observer);
     let cycle = census.cycle().unwrap_or_default();
     let jobs: Vec<_> = observer.jobs.borrow().iter().map(|(_, site)| *site).collect();
@@ -59,8 +59,9 @@ pub(in crate::testing) fn stuck(
                 ""
             },
         ),
-        Stuck::Silence(wait) => (
-            format!("deadlock: every task waits with no timer, and nothing woke one in {wait:?}"),
+        Stuck::Silence => (
+            "deadlock: every task waits, and no timer, socket or blocking job is left to wake one"
+                .to_owned(),
             String::new(),
             if cycle.is_empty() {
                 "If another thread needs longer, raise `stall_limit`."
@@ -107,9 +108,9 @@ pub(in crate::testing) fn stuck(
         describe_cycle(&census, &cycle),
         census.list(|task| members.contains(&task.number)),
         census.list(|task| !members.contains(&task.number)),
-        advice.to_owned(),
     ];
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n\n")
+    let sections: Vec<_> = sections.into_iter().filter(|section| !section.is_empty()).collect();
+    (sections.join("\n\n"), advice)
 }
 
 fn still_running(census: &Census<'_>, observer: &Observer, events: u64) -> String {

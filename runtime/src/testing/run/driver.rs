@@ -53,7 +53,7 @@ impl<'a> Driver<'a> {
                 }
             }
             self.look_outside(self.busy_polls % IO_STRIDE == IO_STRIDE - 1);
-            if self.busy_polls >= self.settings.spin_limit && self.busy_polls > 0 {
+            if self.busy_polls >= self.settings.spin_limit.max(1) && !self.settings.is_real_time {
                 return Err(self.stuck(Stuck::Spin { polls: self.busy_polls }));
             }
             let slot = loop {
@@ -135,7 +135,7 @@ impl<'a> Driver<'a> {
                     self.scheduler.park(deadline);
                     continue;
                 }
-                Stuck::Silence(self.settings.stall_limit)
+                Stuck::Silence
             } else if may_move && !is_held && self.jump()? {
                 return Ok(());
             } else if has_jobs {
@@ -194,8 +194,8 @@ impl<'a> Driver<'a> {
     fn stuck(&self, stuck: Stuck) -> Box<Fault> {
         let elapsed = Duration::from_nanos(self.time.now() - ORIGIN);
         let holds: Vec<_> = self.time.requests.lock().holds.iter().map(|(_, site)| *site).collect();
-        let text = report::stuck(stuck, elapsed, self.observer, &holds);
-        Fault::stuck(stuck.kind(), text, self.observer)
+        let (text, advice) = report::stuck(stuck, elapsed, self.observer, &holds);
+        Fault::stuck(stuck.kind(), text, advice, self.observer)
     }
 }
 

@@ -11,6 +11,8 @@ use crate::testing::report::{self, Census};
 pub(in crate::testing) struct Fault {
     pub(in crate::testing) kind: FailureKind,
     pub(in crate::testing) text: String,
+    /// What a Rust programmer can do about it, or nothing.
+    pub(in crate::testing) advice: &'static str,
     /// Where the panic began, if it is one.
     pub(in crate::testing) place: Option<String>,
     payload: Option<Payload>,
@@ -18,12 +20,17 @@ pub(in crate::testing) struct Fault {
 
 impl Fault {
     pub(in crate::testing) fn new(kind: FailureKind, text: String) -> Box<Self> {
-        Box::new(Self { kind, text, place: None, payload: None })
+        Box::new(Self { kind, text, advice: "", place: None, payload: None })
     }
 
     /// The test cannot finish. A task that died unnoticed is a likely cause, so any are named.
-    pub(super) fn stuck(kind: FailureKind, text: String, observer: &Observer) -> Box<Self> {
-        Self::new(kind, text + &aside_on_panics(observer))
+    pub(super) fn stuck(
+        kind: FailureKind,
+        text: String,
+        advice: &'static str,
+        observer: &Observer,
+    ) -> Box<Self> {
+        Box::new(Self { advice, ..*Self::new(kind, text + &aside_on_panics(observer)) })
     }
 
     #[cold]
@@ -31,7 +38,7 @@ impl Fault {
         let place = observer.panic_place.take();
         let panic = report::panic(place.as_deref(), unwind::message(&payload));
         let text = format!("the test {panic}{}", aside_on_panics(observer));
-        Box::new(Self { kind: FailureKind::Panic, text, place, payload: Some(payload) })
+        Box::new(Self { kind: FailureKind::Panic, text, advice: "", place, payload: Some(payload) })
     }
 
     pub(super) fn check_leftovers(observer: &Observer) -> Result<(), Box<Self>> {
@@ -50,12 +57,10 @@ impl Fault {
         let Some(first) = unobserved.filter(|_| !observer.allows_panics.get()) else {
             return Ok(());
         };
-        let text = format!(
-            "{}\n\nAwait the task's handle, or call `testing::allow_task_panics()` in the test.",
-            report::unobserved_panics(observer),
-        );
+        let text = report::unobserved_panics(observer);
+        let advice = "Await the task's handle, or call `testing::allow_task_panics()` in the test.";
         let (kind, place) = (FailureKind::UnobservedPanic, first.place.clone());
-        Err(Box::new(Self { kind, text, place, payload: None }))
+        Err(Box::new(Self { kind, text, advice, place, payload: None }))
     }
 
     /// Whether `other` is the same bug, as far as one can tell: values in a message may differ.
@@ -69,7 +74,7 @@ impl Fault {
     pub(in crate::testing) fn raise(self) -> ! {
         match self.payload {
             Some(payload) => panic::resume_unwind(payload),
-            None => panic!("{}", self.text),
+            None => panic!("{}", format!("{}\n\n{}", self.text, self.advice).trim_end()),
         }
     }
 }

@@ -59,7 +59,12 @@ impl Search<'_> {
             });
         }
         sections.extend(self.trace_section(trial));
-        Failure { kind: fault.kind, report: sections.join("\n\n"), seed: seed.cloned() }
+        Failure {
+            kind: fault.kind,
+            report: sections.join("\n\n"),
+            advice: fault.advice,
+            seed: seed.cloned(),
+        }
     }
 
     /// `seed` has given two different runs, of which one had `history` and ended in `fault`.
@@ -88,7 +93,7 @@ impl Search<'_> {
         sections.extend(fault.map(|fault| format!("One run failed: {}", fault.text)));
         sections.extend(self.trace_section(&first));
         let (kind, report) = (FailureKind::Nondeterministic, sections.join("\n\n"));
-        Failure { kind, report, seed: Some(seed.clone()) }
+        Failure { seed: Some(seed.clone()), ..Failure::new(kind, report) }
     }
 
     /// A trace that cannot be written must not hide the test's own failure.

@@ -24,7 +24,7 @@ const SHORTEST_GAP: usize = 24;
 const LONGEST_GAP: usize = 160;
 /// Room to say what tasks still wait for at the end.
 const TAIL: usize = 170;
-const LEGEND: usize = 800;
+const LEGEND: usize = 860;
 /// The width of a character of the 11-pixel monospace font, rounded up.
 const CHARACTER: usize = 7;
 const LONGEST_LABEL: usize = 32;
@@ -179,6 +179,7 @@ impl<'a> Picture<'a> {
             "runs out of turn",
             "panics",
             "waits",
+            "stuck",
             "ready",
             "wakes or spawns",
             "timer",
@@ -189,7 +190,7 @@ impl<'a> Picture<'a> {
                 "runs out of turn" => self.block("overtakes", x, y, ""),
                 "panics" => self.block("panics", x, y, ""),
                 "waits" => self.line("wait", x - 8, x + 8, y, ""),
-                "ready" => self.line("ready", x - 8, x + 8, y, ""),
+                "ready" | "stuck" => self.line(meaning, x - 8, x + 8, y, ""),
                 "wakes or spawns" => self.arrow((x, y - 8), y + 8),
                 class => self.diamond(class, x, y),
             }
