@@ -15,9 +15,11 @@ const HEADER: &str = "\
 // Written by `chaski lower`.
 
 // Incan has other conventions, and does not ask that all code be used.
-#![allow(nonstandard_style, bindings_with_variant_name, unconditional_recursion)]
+#![allow(nonstandard_style, bindings_with_variant_name, unconditional_recursion, double_negations)]
 #![allow(dead_code, unreachable_code, unreachable_patterns, irrefutable_let_patterns)]
 #![allow(unused_variables, unused_assignments, unused_mut, unused_braces, unused_parens)]
+// Each async call nests one future in another.
+#![recursion_limit = \"4096\"]
 
 #[allow(unused_imports)]
 use {

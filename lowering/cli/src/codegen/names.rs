@@ -23,7 +23,7 @@ const KEYWORDS: &[&str] = &[
 const FORBIDDEN: &[&str] = &["", "crate", "self", "Self", "super"];
 
 /// What generated code names without a path, among values.
-const VALUES: &[&str] = &["Err", "None", "Ok", "SOURCE_LINES", "Some", "__sides", "drop", "main"];
+const VALUES: &[&str] = &["Err", "None", "Ok", "SOURCE_LINES", "Some", "__sides", "main"];
 
 /// The same among types and modules.
 const TYPES: &[&str] = &[

@@ -98,9 +98,10 @@ impl Generator<'_> {
                 if usage.changes { quote!(*#name.borrow_mut()) } else { quote!(*#name.borrow()) }
             }
         };
-        for step in &place.steps {
+        for (position, step) in place.steps.iter().enumerate() {
             let list = if usage.changes { quote!(&mut #tokens) } else { quote!(&#tokens) };
-            let list = referent(&tokens).filter(|_| held != Held::InCell).unwrap_or(list);
+            let is_reference = position == 0 && held != Held::InCell;
+ let list = referent(&tokens).filter(|_| is_reference).unwrap_or(list);
             tokens = match (step, usage.changes) {
                 (Step::Field(member), _) => {
                     let (base, member) = (receiver(tokens), self.member(*member));
