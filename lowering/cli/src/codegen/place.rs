@@ -101,7 +101,7 @@ impl Generator<'_> {
         for (position, step) in place.steps.iter().enumerate() {
             let list = if usage.changes { quote!(&mut #tokens) } else { quote!(&#tokens) };
             let is_reference = position == 0 && held != Held::InCell;
- let list = referent(&tokens).filter(|_| is_reference).unwrap_or(list);
+            let list = referent(&tokens).filter(|_| is_reference).unwrap_or(list);
             tokens = match (step, usage.changes) {
                 (Step::Field(member), _) => {
                     let (base, member) = (receiver(tokens), self.member(*member));

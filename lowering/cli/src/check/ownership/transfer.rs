@@ -249,7 +249,11 @@ impl Transfer<'_, '_> {
         scope.restored =
             scope.live.each_ref().map(|live| live.iter().copied().filter(is_restored).collect());
         // They are assigned back.
-        scope.restored.iter().flatten().for_each(|&id| self.program.local_mut(id).is_changed = true);
+        scope
+            .restored
+            .iter()
+            .flatten()
+            .for_each(|&id| self.program.local_mut(id).is_changed = true);
         let is_kept = |id: &LocalId| {
             let (local, traits) =
                 (self.program.local(*id), self.program.traits(&self.program.local(*id).ty));
