@@ -1,7 +1,7 @@
 //! The short cut past the pool: bytes that the system already has in memory.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Seek};
 
 use crate::executor::budget;
 use crate::{clock, sys};
@@ -20,7 +20,7 @@ impl Cache {
         Self { is_usable: file.metadata().is_ok_and(|metadata| metadata.is_file()) }
     }
 
-    /// Reads at least one byte without waiting, or leaves everything, errors too, to the pool.
+    /// Reads without waiting, or leaves everything, errors too, to the pool.
     pub(super) fn read(&mut self, file: &File, buffer: &mut [u8]) -> Option<usize> {
         // A test's schedule must not depend on what happens to be cached.
         if !self.is_usable || clock::is_virtual() {
@@ -29,9 +29,9 @@ impl Cache {
         let room = buffer.len().min(LARGEST_READ);
         match sys::read_cached(file, &mut buffer[..room]) {
             // Linux 5.9 and 5.10 can report this before the end of the file.
-            Ok(0) => None,
+            Ok(0) if !is_at_end(file) => None,
             Ok(count) => {
-                (0..count.div_ceil(BYTES_PER_UNIT)).for_each(|_| budget::spend());
+                (0..=count / BYTES_PER_UNIT).for_each(|_| budget::spend());
                 Some(count)
             }
             Err(error) => {
@@ -40,4 +40,8 @@ impl Cache {
             }
         }
     }
+}
+
+fn is_at_end(mut file: &File) -> bool {
+    matches!((file.stream_position(), file.metadata()), (Ok(at), Ok(about)) if at >= about.len())
 }

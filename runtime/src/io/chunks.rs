@@ -86,8 +86,7 @@ impl Chunks {
         const SIZE: usize = 2 * FIRST_CHUNK;
         debug_assert!(self.is_spent());
         self.buffer.resize(self.buffer.len().max(SIZE), 0);
-        self.unread = 0..read(&mut self.buffer[..SIZE]).unwrap_or(0);
-        !self.unread.is_empty()
+        read(&mut self.buffer[..SIZE]).map(|length| self.unread = 0..length).is_some()
     }
 
     fn start(&mut self, origin: &impl Origin, mut buffer: Vec<u8>, is_ahead: bool) {

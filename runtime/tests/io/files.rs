@@ -239,6 +239,7 @@ fn buffered_reads_and_seeks_give_way_to_a_timeout() {
         let mut cached = tempfile::tempfile()?;
         cached.write_all(&pattern(1 << 20))?;
         let mut file = File::from_std(cached.try_clone()?);
+        gives_way(async || assert_eq!(file.read(&mut [0]).await.unwrap(), 0)).await;
         gives_way(async || (cached.rewind(), file.read(&mut vec![0; 1 << 16]).await)).await;
         Ok(())
     });
