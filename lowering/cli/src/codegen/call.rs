@@ -78,6 +78,10 @@ impl Generator<'_> {
         if staging == Staging::Deferred {
             let future = operand(tokens);
             tokens = quote!(async move { #future.await });
+            if let (Reach::Spawned, Callee::Function(id, _)) = (call.reach, &call.callee) {
+                let name = &self.program.function(*id).name;
+                tokens = quote!(lang::named(#name, #tokens));
+            }
         }
         if call.is_boxed { quote!(lang::Operation::new(#tokens)) } else { tokens }
     }

@@ -51,8 +51,9 @@ impl Generator<'_> {
                 self.closure_parameter(id, takes, closure.form, &mut prologue)
             }));
         prologue.extend(self.prologue(&closure.params));
-        // A `?` leaves the error's type open, unless the result's is written.
-        let returns = ty.args.last().filter(|ty| ty.is(TypeId::RESULT)).map(|ty| self.ty(ty));
+        // A `?`, or a body that never finishes, leaves the result's type open unless it is written.
+        let is_open = |returns: &&Ty| returns.is(TypeId::RESULT) || closure.body.ty == Ty::NEVER;
+        let returns = ty.args.last().filter(is_open).map(|ty| self.ty(ty));
         let is_boxed = closure.form == ClosureForm::Boxed;
         let body = self.value(&closure.body, is_boxed || returns.is_some());
         (self.emitter, self.held) = (emitter, outer);

@@ -132,6 +132,9 @@ impl Generator<'_> {
             let is_debug = spec.kind == Some('?') || !self.program.traits(ty).has(Traits::DISPLAY);
             let (value, is_debug) = match () {
                 () if *ty == Ty::NONE => (quote!({ let () = #value; "None" }), false),
+                () if spec.kind.is_none() && matches!(ty.head, Head::Generic(_)) => {
+                    (quote!(lang::plain(&(#value))), false)
+                }
                 // Width and precision are about the whole text, not each value inside it.
                 () if is_debug && (FormatSpec { kind: None, ..*spec }) != FormatSpec::default() => {
                     (quote!(lang::shown(&(#value))), false)

@@ -25,4 +25,4 @@ pub use json::JsonError;
 pub use operation::{Callable, Operation, Pending, Winner, first, named};
 pub use program::{Exit, SourceLines, locate, register, run, translate};
 pub use shared::{Lent, Shared};
-pub use text::{character, joined, parse, shown, slice_text, texts};
+pub use text::{character, joined, parse, plain, shown, slice_text, texts};

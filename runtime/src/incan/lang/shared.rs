@@ -27,7 +27,7 @@ impl<T> Shared<T> {
     /// Reads the value.
     #[track_caller]
     pub fn borrow(&self) -> Ref<'_, T> {
-        Ref::filter_map(self.0.try_borrow().ok().expect(BUSY), Option::as_ref).ok().expect(MOVED)
+        Ref::filter_map(self.0.try_borrow().expect(BUSY), Option::as_ref).ok().expect(MOVED)
     }
 
     /// Changes the value.
@@ -51,7 +51,7 @@ impl<T> Shared<T> {
 
     #[track_caller]
     fn slot(&self) -> RefMut<'_, Option<T>> {
-        self.0.try_borrow_mut().ok().expect(BUSY)
+        self.0.try_borrow_mut().expect(BUSY)
     }
 }
 

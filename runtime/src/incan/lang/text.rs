@@ -1,5 +1,6 @@
 //! Strings, which are indexed by character.
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::str::FromStr;
 
@@ -33,6 +34,13 @@ pub fn joined(separator: &str, parts: &[String]) -> String {
 pub fn parse<T: FromStr>(text: &str) -> T {
     let Ok(number) = text.trim().parse() else { panic!("ValueError: {text:?} is not a number") };
     number
+}
+
+/// `f"{value}"` in a generic function. Only strings and floats look different with `:?`.
+pub fn plain(value: &(impl Any + Debug)) -> String {
+    let any: &dyn Any = value;
+    let float = || any.downcast_ref::<f64>().map(f64::to_string);
+    any.downcast_ref::<String>().cloned().or_else(float).unwrap_or_else(|| shown(value))
 }
 
 /// `f"{value:?}"`.

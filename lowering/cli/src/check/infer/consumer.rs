@@ -137,7 +137,7 @@ impl Body<'_, '_, '_> {
 
     pub(super) fn join(&mut self, args: &[ast::Arg], span: Span) -> Expr {
         let mut node = Join { span: offsets(span), branches: Vec::new(), options: Vec::new() };
-        let mut operands = Vec::new();
+        let (has_policy, mut operands) = (args.iter().any(|arg| arg.name.is_some()), Vec::new());
         for (slot, arg) in args.iter().enumerate() {
             let value = self.infer(&arg.value, None);
             if arg.name.is_some() {
@@ -146,11 +146,11 @@ impl Body<'_, '_, '_> {
                 node.branches
                     .push(Branch { span: offsets(arg.value.span), output: self.output(&value) });
             }
-            operands.push(Operand::new(
-                value,
-                slot,
-                if arg.name.is_some() { Wants::Value } else { Wants::Drive },
-            ));
+            // A plain `join` awaits each variable to its end, which uses it up.
+            let is_used_up =
+                !has_policy && value.place().is_some_and(|place| place.steps.is_empty());
+            let wants = if arg.name.is_some() || is_used_up { Wants::Value } else { Wants::Drive };
+            operands.push(Operand::new(value, slot, wants));
         }
         let checked = check_join(&self.host(), &node);
         self.report(span, checked.diagnostics);

@@ -147,10 +147,9 @@ impl Transfer<'_, '_> {
         let is_readable_copy = form != Storage::RefMut && traits.has(Traits::CLONE);
         let is_awaited = *wants == Wants::Drive && self.program.awaited(&value.ty).is_some();
         if user.reach >= Reach::Stored {
-            let owns = is_readable_copy
-                || is_awaited
-                || user.reach > Reach::Stored
-                || self.can_move(value);
+            // A task runs beside its function, so the two can share only what neither changes.
+            let races = user.reach > Reach::Stored && (form == Storage::RefMut || local.is_changed);
+            let owns = is_readable_copy || is_awaited || races || self.can_move(value);
             if owns || !self.share(place.local) {
                 if !owns && traits.has(Traits::CLONE) {
                     self.refuse_keeping(place.local, value.span);
@@ -183,6 +182,7 @@ impl Transfer<'_, '_> {
         let parameter = self.program.local(parameter);
         parameter.role == Role::Parameter
             && !parameter.is_storage_fixed
+            && !parameter.is_mut
             && parameter.ownership != chaski_lowering::Ownership::Borrowed
     }
 }

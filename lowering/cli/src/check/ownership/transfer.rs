@@ -164,7 +164,13 @@ impl Transfer<'_, '_> {
             (Supply::Loan, if changes { Storage::RefMut } else { Storage::Ref });
         let of = Use::new(&place, if changes { Access::Change } else { Access::Read }, value.span);
         self.access(of.clone());
+        let of = self.with_whole_cell(of);
         Some(Loan::new(of, if can_copy { Remedy::Copy } else { Remedy::None }, Holder::Operation))
+    }
+
+    /// A cell is borrowed as a whole, so a lasting use of a part of one is a use of all of it.
+    fn with_whole_cell(&self, of: Use) -> Use {
+        if self.program.local(of.local).is_shared { Use { fields: Vec::new(), ..of } } else { of }
     }
 
     fn match_(&mut self, subject: &mut Operand, arms: &mut [Arm]) {
@@ -176,8 +182,13 @@ impl Transfer<'_, '_> {
             }
             let mut names = pattern.bindings();
             names.retain(|&name| self.program.local(name).storage != Storage::Owned);
-            if let Some(loan) = loan.clone().filter(|_| !names.is_empty()) {
-                self.loans.push(Loan { holder: Holder::Names(names, self.overlaps.len()), ..loan });
+            match loan.clone() {
+                Some(loan) if self.program.local(loan.of.local).is_shared => self.loans.push(loan),
+                Some(loan) if !names.is_empty() => {
+                    self.loans
+                        .push(Loan { holder: Holder::Names(names, self.overlaps.len()), ..loan });
+                }
+                _ => {}
             }
             self.block(body);
             self.loans.truncate(first_loan);
@@ -205,7 +216,14 @@ impl Transfer<'_, '_> {
             self.loans.extend(loan);
         } else {
             self.supply_alone(&mut each.source);
-            let is_named = each.source.value.place().is_some();
+            let named = each.source.value.place().filter(|_| each.source.supply == Supply::Loan);
+            let is_named = named.is_some();
+            let cell = named
+                .filter(|place| !place.steps.is_empty())
+                .map(|place| Use::new(place, Access::Change, header));
+            let cell = cell
+                .map(|of| self.with_whole_cell(of))
+                .filter(|of| self.program.local(of.local).is_shared);
             for loan in self.loans[first_loan..].iter_mut().filter(|loan| loan.advances) {
                 loan.holder = Holder::Loop(depth);
                 // A loop names its own source afresh for each item, so the body may read it.
@@ -213,6 +231,7 @@ impl Transfer<'_, '_> {
                     loan.of.access = Access::Read;
                 }
             }
+            self.loans.extend(cell.map(|of| Loan::new(of, Remedy::None, Holder::Operation)));
         }
         self.overlaps.push(Vec::new());
         self.block(&mut each.body);
