@@ -88,6 +88,10 @@ impl Body<'_, '_, '_> {
             owned |= u64::from(param.ownership == Ownership::Owned) << index;
             args.push(param.ty.clone());
         }
+        if closure.body.ty == Ty::NEVER {
+            // Any result would do, so this is only a default.
+            self.variables.unify(&returns, &Ty::NONE);
+        }
         args.push(returns);
         // A body can do with whatever its caller gives it, or is told why not.
         if let Some(Head::Callable { owned: given, .. }) =
@@ -202,7 +206,7 @@ impl Body<'_, '_, '_> {
                 (local, std::mem::replace(receiver, self.place(local, span)))
             });
         let first_local = self.next_local();
-        let (expected, _) = self.expected_signature(hint, params.len(), false);
+        let (expected, any) = self.expected_signature(hint, params.len(), false);
         let params = Vec::from_iter(params.into_iter().zip(expected).map(
             |((name, ty, ownership), expected)| {
                 self.variables.unify(&ty, &expected);
@@ -219,7 +223,7 @@ impl Body<'_, '_, '_> {
         if is_async {
             body = self.await_(body, span);
         }
-        let returns = if body.ty == Ty::NEVER { self.variables.fresh() } else { body.ty.clone() };
+        let returns = if body.ty == Ty::NEVER { any } else { body.ty.clone() };
         let closure =
             Closure { receiver: held, forwards_to, ..closure(is_async, first_local, params, body) };
         self.close(closure, returns, hint, span)
