@@ -8,6 +8,7 @@ use chaski::sync::Mutex;
 use chaski::task::{spawn, yield_now};
 use chaski::time::{sleep, timeout};
 
+use crate::executor_tasks::own_waker;
 use crate::support::heap::{allocations, live_bytes};
 
 /// The allocations of a thousand rounds of `step`, once it is warm.
@@ -66,5 +67,17 @@ fn a_dropped_runtime_leaks_nothing() {
     let before = live_bytes();
     work();
     // The process keeps an inbox for each runtime that has existed at once.
+    assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
+}
+
+#[test]
+fn a_stale_waker_pins_nothing_of_a_finished_task() {
+    let finish_one = || {
+        let large = [0_u8; 16 << 10];
+        let task = async move { (own_waker().await, large.len()).0 };
+        Runtime::new().block_on(async { spawn(task).await.unwrap() })
+    };
+    let (_first, before) = (finish_one(), live_bytes());
+    let _stale = finish_one();
     assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
 }

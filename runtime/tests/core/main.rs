@@ -4,6 +4,7 @@
 mod support;
 
 mod blocking_pool;
+mod bounds;
 mod channel_oneshot;
 mod channel_queue;
 mod executor_budget;
@@ -12,6 +13,8 @@ mod executor_tasks;
 mod executor_threads;
 mod heap_use;
 mod mutex;
+#[cfg(all(unix, feature = "net"))]
+mod soak;
 mod structured_cleanup;
 mod structured_helpers;
 mod structured_scope;

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use chaski::channel::{OneshotReceiver, oneshot};
-use chaski::task::{spawn, yield_now};
+use chaski::task::{spawn, spawn_blocking, yield_now};
 use chaski::time::{Instant, Sleep, sleep, timeout};
 use chaski::{Runtime, block_on};
 use futures::stream::{FuturesUnordered, StreamExt};
@@ -154,4 +154,13 @@ fn sleeps_in_a_foreign_set_of_futures_outlive_the_runtime_that_armed_them() {
     });
     block_on(timeout(ms(10_000), timers.count())).unwrap();
     assert!((ms(20)..ms(10_000)).contains(&start.elapsed()));
+}
+
+#[test]
+fn a_far_deadline_neither_overflows_nor_comes_early_when_the_runtime_parks() {
+    let centuries = Duration::from_secs(300 * 365 * 86_400);
+    for far in [centuries, Duration::from_secs(u64::MAX / 10), Duration::MAX] {
+        let job = async move { timeout(far, spawn_blocking(|| std::thread::sleep(ms(5)))).await };
+        assert_eq!(with_time_limit(|| block_on(job)), Ok(Ok(())));
+    }
 }

@@ -1,11 +1,14 @@
 //! A loop over a primitive that is always ready still lets everything else run.
 
+use std::future::poll_fn;
+use std::task::Poll;
 use std::time::Duration;
 
 use chaski::prelude::*;
+use chaski::structured::Scope;
 use chaski::time::MissedTick;
 
-use crate::support::ms;
+use crate::support::{ms, with_time_limit};
 
 /// Repeats `step` under a timeout, which has to fire, and beside a task, which has to run soon.
 fn assert_shares_the_thread(mut step: impl AsyncFnMut()) {
@@ -101,4 +104,37 @@ fn an_empty_group_shares_the_thread() {
     let mut group = TaskGroup::<(), (), ()>::new();
     assert_shares_the_thread(async || _ = group.next().await);
     assert_shares_the_thread(async || _ = group.shutdown().await);
+}
+
+#[test]
+fn finished_tasks_share_the_thread() {
+    let gone = chaski::Runtime::new().spawner();
+    assert_shares_the_thread(async || _ = gone.spawn(async {}).await);
+    assert_shares_the_thread(async || _ = timeout_join(ms(1), gone.spawn(async {})).await);
+}
+
+#[test]
+fn a_scope_that_never_waits_shares_the_thread() {
+    assert_shares_the_thread(async || _ = Scope::local(async |_| Ok::<_, ()>(())).await);
+}
+
+#[test]
+fn callbacks_and_children_that_wake_themselves_share_the_thread() {
+    let spin = || {
+        poll_fn(|cx| {
+            cx.waker().wake_by_ref();
+            Poll::<Result<(), ()>>::Pending
+        })
+    };
+    with_time_limit(move || {
+        assert_shares_the_thread(async || {
+            _ = chaski::iter::from_iter(0..9)
+                .for_each_concurrent(9, async |_| _ = spin().await)
+                .await;
+        });
+        assert_shares_the_thread(async || {
+            _ = Scope::local(async |scope| (scope.start(spin()), scope.start(spin()).await).1)
+                .await;
+        });
+    });
 }

@@ -3,6 +3,10 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+static PROCESS_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -19,6 +23,11 @@ pub fn live_bytes() -> isize {
     LIVE_BYTES.get()
 }
 
+/// The bytes that every thread together holds.
+pub fn process_bytes() -> usize {
+    PROCESS_BYTES.load(Relaxed)
+}
+
 struct Counting;
 
 #[global_allocator]
@@ -29,12 +38,14 @@ unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
         LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
+        PROCESS_BYTES.fetch_add(layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
+        PROCESS_BYTES.fetch_sub(layout.size(), Relaxed);
         // SAFETY: the caller keeps the same contract.
         unsafe { System.dealloc(block, layout) }
     }
