@@ -310,6 +310,7 @@ impl Drop for Scheduler {
             }
             self.owners.abandon_all();
         });
+        self.io().into_iter().for_each(|reactor| reactor.retire());
         registry::release(self.address.clone(), self.slots.get_mut().stamps);
     }
 }

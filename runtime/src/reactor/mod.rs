@@ -67,6 +67,12 @@ impl Reactor {
         false
     }
 
+    /// No more events will come. Wakes whoever waits for one, to try again in another runtime.
+    pub(crate) fn retire(&self) {
+        #[cfg(feature = "net")]
+        self.sources.wake_all();
+    }
+
     /// Takes the events that are ready, without waiting. On the virtual clock, that includes
     /// those for bytes that one of its streams has sent to another.
     pub(crate) fn poll(&self) {

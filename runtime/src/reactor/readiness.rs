@@ -49,8 +49,14 @@ impl Readiness {
         }
     }
 
+    /// Has every waiter try again, and so register with whichever runtime then polls it.
+    pub(super) fn open_both(&mut self, wakes: &mut Wakes) {
+        self.open(Direction::Read, wakes);
+        self.open(Direction::Write, wakes);
+    }
+
     #[inline]
-    pub(super) fn open(&mut self, direction: Direction, wakes: &mut Wakes) {
+    fn open(&mut self, direction: Direction, wakes: &mut Wakes) {
         let gate = &mut self.gates[direction as usize];
         gate.is_shut = false;
         gate.waiting.release_all(wakes);

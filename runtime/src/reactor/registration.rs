@@ -119,10 +119,7 @@ impl Registration {
     fn move_to(&self, reactor: &Rc<Reactor>) -> io::Result<()> {
         if self.leave() {
             // Tasks of the old runtime that still wait will claim it back when they next run.
-            self.readiness.update(|readiness, wakes| {
-                readiness.open(Direction::Read, wakes);
-                readiness.open(Direction::Write, wakes);
-            });
+            self.readiness.update(Readiness::open_both);
         }
         let token = reactor.sources.insert(Rc::clone(&self.readiness))?;
         (self.handle.register(reactor.poll.borrow().registry(), token))

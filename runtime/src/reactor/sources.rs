@@ -45,6 +45,12 @@ impl Sources {
         self.slots.borrow_mut().remove(token.0 & SLOT_MASK);
     }
 
+    pub(super) fn wake_all(&self) {
+        // A waker may close a socket, so the table is not borrowed while they run.
+        let all: Vec<_> = self.slots.borrow().iter().map(|(_, (_, one))| Rc::clone(one)).collect();
+        all.iter().for_each(|readiness| readiness.update(Readiness::open_both));
+    }
+
     #[inline]
     pub(super) fn deliver(&self, event: &Event) {
         if let Some(readiness) = self.find(event.token()) {

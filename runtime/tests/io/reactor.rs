@@ -258,6 +258,16 @@ fn a_socket_works_in_whichever_runtime_polls_it() {
 }
 
 #[test]
+fn a_wait_that_outlives_its_runtime_is_woken_and_goes_on_in_another() {
+    let ((sender, receiver), mut buffer) = (UnixDatagram::pair().unwrap(), [0; 8]);
+    let (runtime, mut wait) = (Runtime::new(), Manual::new(receiver.recv(&mut buffer)));
+    runtime.block_on(async { assert!(wait.poll().is_pending()) });
+    drop(runtime);
+    sender.as_std().send(b"late").unwrap();
+    assert_eq!(chaski::block_on(async { wait.finish() }).unwrap(), 4);
+}
+
+#[test]
 fn a_waiting_task_gets_its_socket_back_from_another_runtime() {
     with_time_limit(|| {
         let (sender, receiver) = UnixDatagram::pair().unwrap();
