@@ -21,6 +21,7 @@ const SKIPPED: &[&str] = &[
     "forgotten_scope",
     "forgotten_run",
     "whatever_becomes_of_its_join",
+    "when_the_main_thread_ends",
     "misuse_does_not_compile",
 ];
 

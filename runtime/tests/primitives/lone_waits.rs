@@ -11,7 +11,7 @@ use chaski::net::{TcpListener, TcpStream, UdpSocket};
 use chaski::prelude::*;
 use chaski::structured::{self, Scope, with_cleanup};
 use chaski::{Runtime, iter};
-use futures::{AsyncReadExt, AsyncWriteExt};
+use futures::{AsyncReadExt, AsyncWriteExt, FutureExt};
 
 use crate::support::{Manual, ms, waker_fn, with_time_limit};
 
@@ -89,7 +89,7 @@ fn timed_join(gate: Gate) -> Wait {
 fn group_next(gate: Gate) -> Wait {
     Box::pin(async {
         let mut group = TaskGroup::<(), (), ()>::new();
-        group.spawn((), async { Ok(opened(gate).await) });
+        group.spawn((), opened(gate).map(Ok));
         group.next().await.unwrap();
     })
 }
@@ -105,7 +105,7 @@ fn reset_sleep(gate: Gate) -> Wait {
 }
 
 fn scope_child(gate: Gate) -> Wait {
-    let child = async { Ok::<_, ()>(opened(gate).await) };
+    let child = opened(gate).map(Ok::<_, ()>);
     Box::pin(async { _ = Scope::local(async |scope| scope.start(child).await).await })
 }
 
