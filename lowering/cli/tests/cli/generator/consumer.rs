@@ -50,7 +50,8 @@ impl Generator {
         if is_async && self.rng.u8(..3) == 0 {
             options.push("deadline=deadline_after(60.0)".to_owned());
         }
-        if self.rng.u8(..3) == 0 {
+        // With no option, a sync source keeps its older meaning, which takes other callbacks.
+        if self.rng.u8(..3) == 0 || !is_async && callback.is_some() && options.is_empty() {
             options.push(format!("max_items={}", self.positive()));
         }
         self.rng.shuffle(&mut options);
