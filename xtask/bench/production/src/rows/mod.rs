@@ -6,9 +6,11 @@ mod commands;
 mod consumers;
 mod fan_out;
 mod groups;
+mod incan;
 mod io;
 mod locks;
 mod programs;
+mod scopes;
 mod tasks;
 mod timers;
 mod wheel;
@@ -24,7 +26,9 @@ pub fn all() -> Vec<Row> {
         locks::rows(),
         groups::rows(),
         branches::rows(),
+        scopes::rows(),
         consumers::rows(),
+        incan::rows(),
         io::rows(),
         programs::rows(),
         wheel::rows(),
