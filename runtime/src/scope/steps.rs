@@ -6,6 +6,8 @@
 use std::convert::Infallible;
 use std::fmt::{self, Debug};
 use std::panic;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
 
 use super::{AsyncContextManager, ExitError, ScopeExit, ScopeFailure, UnitResult};
 use crate::executor::unwind::{self, Payload};
@@ -86,9 +88,33 @@ impl Debug for Panic {
 /// # Cancel safety
 ///
 /// As cancel safe as `body`.
-pub async fn catch_panic<F: Future>(body: F) -> Result<F::Output, Panic> {
-    // The panic is resumed after the exit, which is told of it, so no broken state goes unnoticed.
-    unwind::catch_future(body).await.map_err(|payload| Panic { payload, displaced: Vec::new() })
+pub fn catch_panic<F: Future>(body: F) -> impl Future<Output = Result<F::Output, Panic>> {
+    CatchPanic { body: Some(body) }
+}
+
+pin_project_lite::pin_project! {
+    /// An `async fn` would keep several copies of the body, and so multiply the size of a future
+    /// with each scope nested in it.
+    struct CatchPanic<F> {
+        #[pin]
+        body: Option<F>,
+    }
+}
+
+impl<F: Future> Future for CatchPanic<F> {
+    type Output = Result<F::Output, Panic>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let mut slot = self.project().body;
+        let body = slot.as_mut().as_pin_mut().expect("a scope's body was polled after it ended");
+        // The panic is resumed after the exit, which is told of it, so no broken state goes unnoticed.
+        let ended = match unwind::catch(|| body.poll(cx)) {
+            Ok(poll) => Ok(ready!(poll)),
+            Err(payload) => Err(Panic { payload, displaced: Vec::new() }),
+        };
+        slot.set(None);
+        Poll::Ready(ended)
+    }
 }
 
 /// Awaits the exit of `manager` after a body that ended with `body`. `how` says which kind of exit

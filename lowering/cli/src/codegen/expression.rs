@@ -26,8 +26,11 @@ impl Generator<'_> {
     }
 
     /// Nothing inside a call, where it might end up in a macro and on a line with other code.
-    pub(super) fn marker(&self, span: Span) -> Option<TokenStream> {
-        (self.call_depth == 0).then(|| layout::marker(self.program.sources, span))
+    pub(super) fn marker(&mut self, span: Span) -> Option<TokenStream> {
+        let line = self.program.sources.file(span.file).line(span.start);
+        let is_new =
+            self.call_depth == 0 && self.line.replace((span.file, line)) != Some((span.file, line));
+        is_new.then(|| layout::marker(span.file, line))
     }
 
     fn statement(&mut self, stmt: &Expr) -> TokenStream {

@@ -112,6 +112,7 @@ impl Generator<'_> {
 
     pub(super) fn function(&mut self, id: FunctionId) -> TokenStream {
         self.names.start_function();
+        self.line = None;
         self.emitter = Emitter::new(quote!(chaski));
         let function = self.program.function(id);
         let (name, inherited) = match function.owner {

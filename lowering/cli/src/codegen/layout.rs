@@ -9,7 +9,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 
-use crate::source::{FileId, SourceMap, Span};
+use crate::source::{FileId, SourceMap};
 
 const HEADER: &str = "\
 // Written by `chaski lower`.
@@ -32,10 +32,9 @@ use {
 /// No variable is given a name that starts like this.
 pub(super) const MARKER: &str = "__line_";
 
-/// Says that the Rust which follows stands for the line on which `span` starts.
-pub(super) fn marker(sources: &SourceMap, span: Span) -> TokenStream {
-    let name =
-        format_ident!("{MARKER}{}_{}", span.file.0, sources.file(span.file).line(span.start));
+/// Says that the Rust which follows stands for this line.
+pub(super) fn marker(file: FileId, line: usize) -> TokenStream {
+    let name = format_ident!("{MARKER}{}_{line}", file.0);
     quote!(#name;)
 }
 
@@ -54,8 +53,8 @@ impl<'s> Layout<'s> {
         Self { sources, text, line_count, files: Vec::new(), lines: Vec::new() }
     }
 
-    pub fn push(&mut self, item: TokenStream) {
-        for line in ["\n"].into_iter().chain(format(item).split_inclusive('\n')) {
+    pub fn push(&mut self, item: &str) {
+        for line in ["\n"].into_iter().chain(item.split_inclusive('\n')) {
             let place = line
                 .trim_start()
                 .strip_prefix(MARKER)
@@ -78,16 +77,10 @@ impl<'s> Layout<'s> {
             self.files.push(file);
             self.files.len() - 1
         });
-        if self
-            .lines
-            .last()
-            .is_none_or(|&(_, last_file, last_line)| (last_file, last_line) != (file, line))
-        {
-            self.lines.push((self.line_count + 1, file, line));
-        }
+        self.lines.push((self.line_count + 1, file, line));
     }
 
-    pub fn finish(mut self, main: TokenStream) -> String {
+    pub fn finish(mut self, main: &str) -> String {
         // What follows comes from no file.
         self.lines.push((self.line_count + 1, self.files.len(), 0));
         self.push(main);
@@ -106,14 +99,13 @@ impl<'s> Layout<'s> {
     }
 }
 
-fn format(item: TokenStream) -> String {
-    match syn::parse2::<syn::File>(item.clone()) {
+pub(super) fn format(item: TokenStream) -> String {
+    match syn::parse2::<syn::File>(item) {
         Ok(mut file) => {
             Unparenthesize.visit_file_mut(&mut file);
             prettyplease::unparse(&file)
         }
-        // A fault of ours, which rustc will describe better than a panic could.
-        Err(_) => format!("{item}\n"),
+        Err(error) => unreachable!("the generator wrote an item that is not Rust: {error}"),
     }
 }
 

@@ -13,6 +13,9 @@ mod template;
 mod types;
 
 use std::collections::HashMap;
+use std::num::NonZero;
+use std::panic::resume_unwind;
+use std::thread;
 
 use chaski_lowering::Emitter;
 use proc_macro2::{Ident, TokenStream};
@@ -22,6 +25,8 @@ use crate::check::Program;
 use crate::check::program::{FunctionId, LocalId};
 use crate::check::ty::TypeId;
 use crate::diagnostic::{Diagnostic, code};
+use crate::source::FileId;
+use crate::with_deep_stack;
 use layout::Layout;
 use names::Names;
 use place::Held;
@@ -48,15 +53,7 @@ pub struct Generated {
 
 /// Writes `program` in Rust. It fails only for want of a `main`.
 pub fn generate(program: &Program, entry: Entry) -> Result<Generated, Vec<Diagnostic>> {
-    let mut generator = Generator {
-        program,
-        names: Names::new(program),
-        emitter: Emitter::new(quote!(chaski)),
-        prelude: Vec::new(),
-        held: HashMap::new(),
-        templates: HashMap::new(),
-        call_depth: 0,
-    };
+    let generator = Generator::new(program);
     let main = match (entry, program.main) {
         (Entry::Tests, _) => generator.test_main(),
         (Entry::Main, Some(main)) => generator.main(main),
@@ -72,17 +69,52 @@ pub fn generate(program: &Program, entry: Entry) -> Result<Generated, Vec<Diagno
         }
     };
     let mut layout = Layout::new(program.sources);
-    for id in (0..program.types.len()).map(TypeId).filter(|&id| program.def(id).rust.is_none()) {
-        generator.type_items(id).into_iter().for_each(|item| layout.push(item));
-    }
-    for (id, function) in program.functions.iter().enumerate() {
-        if function.stub.is_none() && function.owner.is_none() {
-            layout.push(generator.function(FunctionId(id)));
-        }
-    }
-    let rust = layout.finish(main);
+    items(program).iter().for_each(|item| layout.push(item));
+    let rust = layout.finish(&layout::format(main));
     let tests = program.tests.iter().map(|&id| program.function(id).name.clone()).collect();
     Ok(Generated { uses_json: rust.contains("serde_json::"), rust, tests })
+}
+
+/// Less than this is not worth a thread.
+const ITEMS_A_THREAD: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Item {
+    Type(TypeId),
+    Function(FunctionId),
+}
+
+/// The text of each item, in order. Formatting is the slow part, so a large program gets threads.
+fn items(program: &Program) -> Vec<String> {
+    let types = program.types.iter().enumerate().filter(|(_, def)| def.rust.is_none());
+    let functions = program.functions.iter().enumerate();
+    let functions =
+        functions.filter(|(_, function)| function.stub.is_none() && function.owner.is_none());
+    let items = types.map(|(id, _)| Item::Type(TypeId(id)));
+    let items =
+        Vec::from_iter(items.chain(functions.map(|(id, _)| Item::Function(FunctionId(id)))));
+
+    let write = |items: &[Item]| {
+        let mut generator = Generator::new(program);
+        let tokens = items.iter().flat_map(|&item| match item {
+            Item::Type(id) => generator.type_items(id),
+            Item::Function(id) => vec![generator.function(id)],
+        });
+        Vec::from_iter(tokens.map(layout::format))
+    };
+    let threads = thread::available_parallelism().map_or(1, NonZero::get);
+    let mut shares = items.chunks(items.len().div_ceil(threads).max(ITEMS_A_THREAD));
+    let own = shares.next().unwrap_or_default();
+    thread::scope(|scope| {
+        let others = Vec::from_iter(
+            shares.map(|share| scope.spawn(move || with_deep_stack(|| write(share)))),
+        );
+        let mut texts = write(own);
+        for other in others {
+            texts.extend(other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        }
+        texts
+    })
 }
 
 struct Generator<'p> {
@@ -96,9 +128,24 @@ struct Generator<'p> {
     templates: HashMap<FunctionId, TokenStream>,
     /// How many calls the expression in progress is an operand of.
     call_depth: usize,
+    /// The line that the last marker named.
+    line: Option<(FileId, usize)>,
 }
 
-impl Generator<'_> {
+impl<'p> Generator<'p> {
+    fn new(program: &'p Program) -> Self {
+        Self {
+            program,
+            names: Names::new(program),
+            emitter: Emitter::new(quote!(chaski)),
+            prelude: Vec::new(),
+            held: HashMap::new(),
+            templates: HashMap::new(),
+            call_depth: 0,
+            line: None,
+        }
+    }
+
     fn main(&self, id: FunctionId) -> TokenStream {
         let name = self.names.function(id);
         if self.program.function(id).is_async {

@@ -6,6 +6,9 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
+use crate::incan::map::map;
+use crate::race::race;
+
 use crate::executor::Hooks;
 
 /// A value of a `Callable[...]` type. `F` is a `dyn Fn`.
@@ -92,11 +95,9 @@ pub enum Winner<A, B> {
 /// # Cancel safety
 ///
 /// The loser is dropped, and so are both if this is.
-pub async fn first<A: IntoFuture, B: IntoFuture>(
+pub fn first<A: IntoFuture, B: IntoFuture>(
     left: A,
     right: B,
-) -> Winner<A::Output, B::Output> {
-    let left = async { Winner::First(left.await) };
-    let right = async { Winner::Second(right.await) };
-    crate::race::race((left, right)).await
+) -> impl Future<Output = Winner<A::Output, B::Output>> {
+    race((map(left.into_future(), Winner::First), map(right.into_future(), Winner::Second)))
 }
