@@ -8,6 +8,7 @@ use quote::{ToTokens, quote};
 
 use super::place::{Held, Usage, operand, receiver};
 use super::{Generator, layout};
+use crate::check::program::Storage;
 use crate::check::tree::{Block, Callee, Expr, ExprKind, Operand, Pattern, Supply};
 use crate::check::ty::{Head, Ty, TypeId};
 use crate::source::Span;
@@ -186,7 +187,7 @@ impl Generator<'_> {
         let string = match &expr.kind {
             ExprKind::Literal(ast::Literal::Str(text)) => return quote!(#text),
             ExprKind::Place(place) if is_lent => match self.variable(place.local) {
-                (name, Held::As(crate::check::program::Storage::Text)) => return quote!(#name),
+                (name, Held::As(Storage::Text)) => return quote!(#name),
                 _ => receiver(self.place(place, Usage::default())),
             },
             _ => operand(self.value(expr, false)),

@@ -2,7 +2,8 @@
 
 use super::Body;
 use crate::check::declare::Context;
-use crate::check::tree::{ClosureForm, Expr, Operand, Wants};
+use super::expression::by_value;
+use crate::check::tree::{Callee, ClosureForm, Expr, Operand, Wants};
 use crate::check::ty::Ty;
 use crate::diagnostic::code;
 use crate::source::Span;
@@ -114,6 +115,11 @@ impl Body<'_, '_, '_> {
 
     fn fit(&mut self, value: Expr, formal: &Formal) -> Expr {
         match formal.takes {
+            Takes::Value if value.ty == Ty::NEVER && formal.wants != Wants::Value => {
+                let (id, span) = (self.checker.syntax_function("typed"), value.span);
+                let callee = Callee::Function(id, vec![formal.ty.clone()]);
+                Expr::call(callee, by_value(vec![value]), formal.ty.clone(), span)
+            }
             Takes::Value => self.coerce(value, &formal.ty),
             Takes::Receiver => value,
             Takes::Operation => {

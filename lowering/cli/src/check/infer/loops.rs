@@ -4,7 +4,7 @@ use chaski_lowering::{AsyncFor, Host as _, Protocol, Stage, check_async_for, che
 
 use super::{Body, Loop};
 use crate::check::host::offsets;
-use crate::check::tree::{Block, Callee, Expr, ExprKind, For, ForKind, Operand, Reach, Wants};
+use crate::check::tree::{Block, Callee, Expr, ExprKind, For, ForKind, Operand, Pattern, Reach, Wants};
 use crate::check::ty::{Head, Ty, TypeId};
 use crate::diagnostic::code;
 use crate::source::Span;
@@ -215,7 +215,7 @@ impl Body<'_, '_, '_> {
         &mut self,
         source: Expr,
         span: Span,
-        each: impl FnOnce(&mut Self, &Ty) -> (crate::check::tree::Pattern, Option<Expr>, Expr),
+        each: impl FnOnce(&mut Self, &Ty) -> (Pattern, Option<Expr>, Expr),
     ) -> Expr {
         let (header, item) = self.sync_header(source, None, span);
         let (ty, mut stmts) = (Ty::named(TypeId::LIST, [self.variables.fresh()]), Vec::new());

@@ -28,7 +28,7 @@ use super::declare::{Bound, Checker, Context, Origin};
 use super::host::{Host, adopt};
 use super::program::{FunctionId, Local, LocalId, Role};
 use super::recursion::CallEdge;
-use super::tree::{Block, Expr, ExprKind};
+use super::tree::{Block, Expr, ExprKind, Pattern};
 use super::ty::{Head, Traits, Ty, TypeId};
 use super::unify::Variables;
 use crate::diagnostic::{Diagnostic, code};
@@ -332,7 +332,7 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
     /// Evaluates `value` once, into a variable, and returns that.
     fn hold(&mut self, name: &str, value: Expr, out: &mut Vec<Expr>) -> Expr {
         let (span, local) = (value.span, self.hidden(name, value.ty.clone(), value.span));
-        let bind = ExprKind::Let(super::tree::Pattern::Bind(local), Box::new(value));
+        let bind = ExprKind::Let(Pattern::Bind(local), Box::new(value));
         out.push(Expr::new(bind, Ty::NONE, span));
         self.place(local, span)
     }

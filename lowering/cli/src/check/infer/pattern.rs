@@ -1,5 +1,7 @@
 //! Patterns.
 
+use std::collections::BTreeSet;
+
 use super::Body;
 use super::path::Meaning;
 use crate::check::declare::Def;
@@ -154,7 +156,28 @@ impl Body<'_, '_, '_> {
                 help,
             );
         }
+        let counts = Vec::from_iter(alternatives.iter().map(|one| self.counts(one)));
+        if counts.windows(2).any(|pair| pair[0] != pair[1]) {
+            let what = "one name for both a count and another `int`";
+            self.checker.unsupported(written[0].span, what, "give each alternative an arm of its own");
+        }
         Pattern::Or(alternatives)
+    }
+
+    /// The names that `pattern` binds to fields which Rust holds as a `usize`.
+    fn counts(&self, pattern: &Pattern) -> BTreeSet<LocalId> {
+        match pattern {
+            Pattern::Variant(id, index, parts) => {
+                let fields = self.checker.program.def(*id).variants[*index].fields.iter();
+                let counts = |(field, part): (&Field, &Pattern)| match field.is_count {
+                    true => BTreeSet::from_iter(part.bindings()),
+                    false => self.counts(part),
+                };
+                fields.zip(parts).flat_map(counts).collect()
+            }
+            Pattern::Tuple(parts) | Pattern::Or(parts) => parts.iter().flat_map(|part| self.counts(part)).collect(),
+            Pattern::Wildcard | Pattern::Bind(_) | Pattern::Literal(_) => BTreeSet::new(),
+        }
     }
 
     fn variant_of(&self, ty: &Ty, name: &str) -> Option<usize> {

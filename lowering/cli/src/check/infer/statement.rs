@@ -3,7 +3,7 @@
 use super::Body;
 use crate::check::declare::Position;
 use crate::check::program::{Role, Storage};
-use crate::check::tree::{Block, Expr, ExprKind, Pattern, Step};
+use crate::check::tree::{Block, Callee, Expr, ExprKind, Pattern, Step};
 use crate::check::ty::{Head, Ty, TypeId};
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
@@ -305,6 +305,5 @@ impl Body<'_, '_, '_> {
 }
 
 fn is_ok(value: &Expr) -> bool {
-    use crate::check::tree::Callee::Variant;
-    matches!(&value.kind, ExprKind::Call(call) if matches!(call.callee, Variant(TypeId::RESULT, 0)))
+    matches!(&value.kind, ExprKind::Call(call) if matches!(call.callee, Callee::Variant(TypeId::RESULT, 0)))
 }

@@ -1,6 +1,6 @@
 //! How each operand of a call is supplied.
 
-use chaski_lowering::{Calls, Host as _};
+use chaski_lowering::{Calls, Host as _, Ownership};
 
 use super::loans::{Access, Holder, Loan, Remedy, Use};
 use super::transfer::Transfer;
@@ -183,6 +183,6 @@ impl Transfer<'_, '_> {
         parameter.role == Role::Parameter
             && !parameter.is_storage_fixed
             && !parameter.is_mut
-            && parameter.ownership != chaski_lowering::Ownership::Borrowed
+            && parameter.ownership != Ownership::Borrowed
     }
 }
