@@ -107,7 +107,7 @@ impl<F: Future> Future for CatchPanic<F> {
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut slot = self.project().body;
         let body = slot.as_mut().as_pin_mut().expect("a scope's body was polled after it ended");
-        // The panic is resumed after the exit, which is told of it, so no broken state goes unnoticed.
+        // The exit is told of the panic, which is then resumed, so no broken state goes unnoticed.
         let ended = match unwind::catch(|| body.poll(cx)) {
             Ok(poll) => Ok(ready!(poll)),
             Err(payload) => Err(Panic { payload, displaced: Vec::new() }),

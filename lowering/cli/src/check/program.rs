@@ -184,7 +184,7 @@ pub(crate) enum Storage {
 }
 
 impl Program<'_> {
-    /// What the lowering made of each loop, consumer, join and scope, with its place and hover text.
+    /// What the lowering made of each loop, consumer, join and scope, with its place and hover.
     pub fn inspect(&self) -> serde_json::Value {
         let mut constructs = Vec::from_iter(&self.metadata);
         constructs.sort_by_key(|(span, _)| *span);

@@ -45,7 +45,8 @@ impl Variables {
     }
 
     pub fn is_none_like(&self, ty: &Ty) -> bool {
-        matches!(self.shallow(ty).head, Head::Variable(i) if matches!(self.slots[i], Slot::NoneLike))
+        let Head::Variable(index) = self.shallow(ty).head else { return false };
+        matches!(self.slots[index], Slot::NoneLike)
     }
 
     /// `ty` with all that has been inferred so far. What lies past the size limit is unknown.

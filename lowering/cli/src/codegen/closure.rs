@@ -36,7 +36,7 @@ impl Generator<'_> {
             } else {
                 outside
             };
-            if value.to_string() != name.to_string() {
+            if name != value.to_string() {
                 self.prelude.push(quote!(let #name = #value;));
             }
             self.held.insert(id, (name.clone(), held));
@@ -68,7 +68,10 @@ impl Generator<'_> {
         let function = self.function_type(ty);
         let block = match closure.is_async {
             true => {
-                quote!({ #(let #captured = #captured.clone();)* Box::pin(async move { #prologue #body }) })
+                quote!({
+                    #(let #captured = #captured.clone();)*
+                    Box::pin(async move { #prologue #body })
+                })
             }
             false => block,
         };

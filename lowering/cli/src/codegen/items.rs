@@ -32,7 +32,9 @@ impl Generator<'_> {
         }
         if let Some(method) = def.display_method() {
             let name = names::method(&self.program.function(method).name);
-            items.push(quote!(impl #generics std::fmt::Display for #this { #formatter { f.pad(&self.#name()) } }));
+            items.push(quote! {
+                impl #generics std::fmt::Display for #this { #formatter { f.pad(&self.#name()) } }
+            });
         }
         for adopted in &def.adopts {
             if let Some((protocol, body)) = adopted.id().zip(self.adoption(def, adopted)) {
@@ -92,10 +94,16 @@ impl Generator<'_> {
                 quote!(#members fn next(&mut self) -> #next { self.__next__() })
             }
             "AsyncIterator" | "AsyncFallibleIterator" => {
-                quote!(#members fn next(&mut self) -> impl Future<Output = #next> { self.__anext__() })
+                quote! {
+                    #members
+                    fn next(&mut self) -> impl Future<Output = #next> { self.__anext__() }
+                }
             }
             "AsyncIterable" => {
-                quote!(#members fn async_iter(&self) -> impl iter::AsyncIterator<Item = #first> { self.__aiter__() })
+                quote! {
+                    #members
+                    fn async_iter(&self) -> impl iter::AsyncIterator<Item = #first> { self.__aiter__() }
+                }
             }
             "AsyncContextManager" => {
                 let entry = if def.enters_itself { Some(quote!(())) } else { first };
@@ -103,7 +111,9 @@ impl Generator<'_> {
                     type Entry<'a> = #entry;
                     type Exit = #second;
                     async fn enter(&mut self) -> #entry { self.__enter__().await }
-                    async fn exit(&mut self, exit: scope::ScopeExit) -> #second { self.__exit__(exit).await }
+                    async fn exit(&mut self, exit: scope::ScopeExit) -> #second {
+                        self.__exit__(exit).await
+                    }
                 }
             }
             _ => return None,
@@ -162,8 +172,10 @@ fn debug_by_hand(def: &TypeDef) -> TokenStream {
     let arms = def.variants.iter().map(|variant| {
         let (label, name) = (&variant.name, names::member(&variant.name));
         let positions = (0..variant.fields.len()).map(syn::Index::from);
-        let values = Vec::from_iter((0..variant.fields.len()).map(|index| format_ident!("__field{index}")));
-        quote!(Self::#name { #(#positions: #values),* } => f.debug_tuple(#label) #(.field(#values))* .finish())
+        let values =
+            Vec::from_iter((0..variant.fields.len()).map(|index| format_ident!("__field{index}")));
+        let shown = quote!(f.debug_tuple(#label) #(.field(#values))* .finish());
+        quote!(Self::#name { #(#positions: #values),* } => #shown)
     });
     quote!(match self { #(#arms),* })
 }

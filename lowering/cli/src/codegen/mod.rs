@@ -148,10 +148,9 @@ impl<'p> Generator<'p> {
 
     fn main(&self, id: FunctionId) -> TokenStream {
         let name = self.names.function(id);
-        if self.program.function(id).is_async {
-            return quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(|| chaski::block_on(#name())) });
-        }
-        quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(#name) })
+        let is_async = self.program.function(id).is_async;
+        let main = if is_async { quote!(|| chaski::block_on(#name())) } else { quote!(#name) };
+        quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(#main) })
     }
 
     fn test_main(&self) -> TokenStream {

@@ -72,7 +72,6 @@ impl Generator<'_> {
         arguments: &[Argument],
     ) -> TokenStream {
         let function = self.program.function(id);
-        let is = |token: Option<&TokenTree>, wanted| matches!(token, Some(TokenTree::Punct(found)) if found.as_char() == wanted);
         let (mut tokens, mut expanded) = (template.into_iter().peekable(), TokenStream::new());
         while let Some(token) = tokens.next() {
             let name = match token {
@@ -152,6 +151,10 @@ impl Generator<'_> {
             quote!(format!(#template #(, #values)*))
         }
     }
+}
+
+fn is(token: Option<&TokenTree>, wanted: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(found)) if found.as_char() == wanted)
 }
 
 fn placeholder(spec: &FormatSpec, is_debug: bool) -> String {

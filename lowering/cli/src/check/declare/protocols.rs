@@ -141,9 +141,9 @@ impl Checker<'_, '_> {
         else {
             return false;
         };
-        matches!(
-            body.stmts.last().map(|stmt| &stmt.kind),
-            Some(StmtKind::Return(Some(ast::Expr { kind: ExprKind::Name(name), .. }))) if name == "self"
-        )
+        let Some(StmtKind::Return(Some(value))) = body.stmts.last().map(|stmt| &stmt.kind) else {
+            return false;
+        };
+        matches!(&value.kind, ExprKind::Name(name) if name == "self")
     }
 }

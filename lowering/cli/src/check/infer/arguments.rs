@@ -1,8 +1,8 @@
 //! Matching arguments to parameters.
 
 use super::Body;
-use crate::check::declare::Context;
 use super::expression::by_value;
+use crate::check::declare::Context;
 use crate::check::tree::{Callee, ClosureForm, Expr, Operand, Wants};
 use crate::check::ty::Ty;
 use crate::diagnostic::code;

@@ -201,7 +201,7 @@ impl Body<'_, '_, '_> {
                 Code::IncompatibleError.as_str(),
                 span,
                 format!("`{error}` cannot leave a function that returns `{returns}`"),
-                format!("declare the function `-> Result[..., {error}]`, convert the error with `.map_err(...)`, or `match` on it"),
+                format!("declare it `-> Result[..., {error}]`, or use `map_err` or `match`"),
             );
         }
         found.unwrap_or(Propagation::Direct)

@@ -4,7 +4,9 @@ use chaski_lowering::{AsyncFor, Host as _, Protocol, Stage, check_async_for, che
 
 use super::{Body, Loop};
 use crate::check::host::offsets;
-use crate::check::tree::{Block, Callee, Expr, ExprKind, For, ForKind, Operand, Pattern, Reach, Wants};
+use crate::check::tree::{
+    Block, Callee, Expr, ExprKind, For, ForKind, Operand, Pattern, Reach, Wants,
+};
 use crate::check::ty::{Head, Ty, TypeId};
 use crate::diagnostic::code;
 use crate::source::Span;
@@ -124,7 +126,7 @@ impl Body<'_, '_, '_> {
             _ => Wants::Drive,
         };
         let item = plan.item.clone();
-        (Some((ForKind::Async(plan), Operand::new(source, 0, wants))), item)
+        (Some((ForKind::Async(Box::new(plan)), Operand::new(source, 0, wants))), item)
     }
 
     fn sync_header(&mut self, mut source: Expr, mut marker: Option<Span>, header: Span) -> Header {

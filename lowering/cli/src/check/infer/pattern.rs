@@ -159,7 +159,11 @@ impl Body<'_, '_, '_> {
         let counts = Vec::from_iter(alternatives.iter().map(|one| self.counts(one)));
         if counts.windows(2).any(|pair| pair[0] != pair[1]) {
             let what = "one name for both a count and another `int`";
-            self.checker.unsupported(written[0].span, what, "give each alternative an arm of its own");
+            self.checker.unsupported(
+                written[0].span,
+                what,
+                "give each alternative an arm of its own",
+            );
         }
         Pattern::Or(alternatives)
     }
@@ -175,7 +179,9 @@ impl Body<'_, '_, '_> {
                 };
                 fields.zip(parts).flat_map(counts).collect()
             }
-            Pattern::Tuple(parts) | Pattern::Or(parts) => parts.iter().flat_map(|part| self.counts(part)).collect(),
+            Pattern::Tuple(parts) | Pattern::Or(parts) => {
+                parts.iter().flat_map(|part| self.counts(part)).collect()
+            }
             Pattern::Wildcard | Pattern::Bind(_) | Pattern::Literal(_) => BTreeSet::new(),
         }
     }

@@ -39,7 +39,7 @@ impl Body<'_, '_, '_> {
             if let Some(error) = plan.exit_error() {
                 self.settle_exit_error(error);
             }
-            ScopeKind::Manager(plan)
+            ScopeKind::Manager(Box::new(plan))
         } else {
             let node = PolicyScope { header, suspends: self.frame.awaits > awaits, falls_through };
             ScopeKind::Policy(check_policy_scope(&self.host(), &self.frame.function, &node))

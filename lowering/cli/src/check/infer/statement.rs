@@ -305,5 +305,6 @@ impl Body<'_, '_, '_> {
 }
 
 fn is_ok(value: &Expr) -> bool {
-    matches!(&value.kind, ExprKind::Call(call) if matches!(call.callee, Callee::Variant(TypeId::RESULT, 0)))
+    let ExprKind::Call(call) = &value.kind else { return false };
+    matches!(call.callee, Callee::Variant(TypeId::RESULT, 0))
 }

@@ -131,7 +131,7 @@ impl Transfer<'_, '_> {
             "`{}` is only borrowed here, and this would keep it to change it later",
             self.program.local(local).name
         );
-        let help = "pass the closure straight to a consumer that is awaited, or keep the state in a `Mutex`";
+        let help = "use it in the statement that makes it, or keep the state in a `Mutex`";
         self.refuse(None, Diagnostic::new(code::BORROW_CONFLICT, span, message).with_help(help));
     }
 

@@ -228,7 +228,7 @@ impl Transfer<'_, '_> {
             )
         } else if local.storage != Storage::Owned || local.is_shared && !place.steps.is_empty() {
             let message = format!("`{ty}` cannot be copied, and `{name}` is only borrowed here");
-            let help = "take the parameter as `Owned[...]`, or keep the value in an `Option` and `take()` it";
+            let help = "declare it `Owned[...]`, or hold the value in an `Option` and `take()` it";
             Some(refusal(expr.span, message).with_help(help))
         } else {
             place.next_use.map(|next| {

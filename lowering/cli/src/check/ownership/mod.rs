@@ -3,7 +3,7 @@
 //! Incan has no references, so every value that can be stored owns what it needs, and a loan never
 //! outlasts the statement, loop or arm that made it. Three passes arrange that:
 //!
-//! 1. `demand` finds which variables are changed or given away, and so how each parameter is passed.
+//! 1. `demand` finds what is changed or given away, and so how each parameter is passed.
 //! 2. `liveness` finds, for each use of a variable, whether another can follow.
 //! 3. `transfer` decides. A last use moves. Another copies what is `Clone` and lends what is not.
 //!    Where two uses overlap and one changes the value, the other gets a copy, or the variable

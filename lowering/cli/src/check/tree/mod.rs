@@ -300,7 +300,7 @@ pub(crate) enum ForKind {
     /// A Rust iterator.
     Iterator,
     Fallible(Propagation),
-    Async(LoopPlan<Ty>),
+    Async(Box<LoopPlan<Ty>>),
 }
 
 /// An `async with`, or a `with validation_policy`.
@@ -327,7 +327,6 @@ pub(crate) struct Scope {
 
 #[derive(Clone, Debug)]
 pub(crate) enum ScopeKind {
-    Manager(ScopePlan<Ty>),
+    Manager(Box<ScopePlan<Ty>>),
     Policy(PolicyPlan),
 }
-

@@ -2,11 +2,12 @@
 //! refuse one for that, but whatever it accepts has to compile.
 
 use std::collections::HashMap;
-use std::process::Command;
-use std::{env, fs};
+use std::fs;
 
 use chaski_cli::check::check;
 use chaski_cli::modules::Modules;
+
+use crate::support::{chaski, finish};
 
 const PRELUDE: &str = include_str!("prelude.incn");
 const GRAMMAR: &str = include_str!("grammar.txt");
@@ -151,13 +152,9 @@ fn is_accepted(function: &str) -> bool {
     refusals.is_empty()
 }
 
-/// `CHASKI_OWNERSHIP_SEEDS=FIRST..END` tries other functions.
 #[test]
 fn whatever_the_ownership_rules_accept_compiles() {
-    let range = env::var("CHASKI_OWNERSHIP_SEEDS").unwrap_or_else(|_| "0..300".to_owned());
-    let (first, end) = range.split_once("..").expect("a range");
-    let functions =
-        Vec::from_iter((first.parse().unwrap()..end.parse().unwrap()).map(Writer::function));
+    let functions = Vec::from_iter((0..250 * crate::effort()).map(Writer::function));
     let accepted = Vec::from_iter(
         functions.iter().map(String::as_str).filter(|function| is_accepted(function)),
     );
@@ -169,7 +166,6 @@ fn whatever_the_ownership_rules_accept_compiles() {
 
     let path = format!("{}/ownership.incn", env!("CARGO_TARGET_TMPDIR"));
     fs::write(&path, PRELUDE.to_owned() + &accepted.concat()).unwrap();
-    let mut chaski = Command::new(env!("CARGO_BIN_EXE_chaski"));
-    let output = chaski.args(["run", &path]).env("CHASKI_DENY_WARNINGS", "1").output().unwrap();
-    assert!(output.status.success(), "{path}\n{}", String::from_utf8_lossy(&output.stderr));
+    let ran = finish(chaski().args(["run", &path]));
+    assert_eq!(ran.status, Some(0), "{path}\n{}", ran.stderr);
 }
