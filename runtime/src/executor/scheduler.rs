@@ -117,7 +117,7 @@ impl Scheduler {
 
     #[inline]
     pub(crate) fn spawn<F: Future + 'static>(&self, future: F) -> JoinHandle<F::Output> {
-        let (task, handle) = task::new(future, Some(&self.pool));
+        let (task, handle) = task::new(future, &self.pool);
         let id = self.slots.borrow_mut().insert(|id| Some(task.named(id)));
         self.hooks.spawned::<F>(id);
         events::spawned::<F>(id);

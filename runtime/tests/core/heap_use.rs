@@ -81,3 +81,30 @@ fn a_stale_waker_pins_nothing_of_a_finished_task() {
     let _stale = finish_one();
     assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
 }
+
+#[test]
+fn a_burst_of_other_tasks_does_not_stop_spawns_from_being_recycled() {
+    let mut is_first = true;
+    let step = async || {
+        if std::mem::take(&mut is_first) {
+            let large = [0_u8; 4096];
+            let burst: Vec<_> = (0..300).map(|_| spawn(async move { large[0] })).collect();
+            futures::future::join_all(burst).await;
+        }
+        spawn(async {}).await.unwrap();
+    };
+    assert_eq!(steady_allocations(step), 0);
+}
+
+#[test]
+fn tasks_from_a_spawner_do_not_pile_up_in_the_runtime() {
+    let runtime = Runtime::new();
+    let (spawner, mut before) = (runtime.spawner(), 0);
+    for round in 0..2000 {
+        if round == 10 {
+            before = live_bytes();
+        }
+        runtime.block_on(spawner.spawn(async {})).unwrap();
+    }
+    assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
+}

@@ -37,7 +37,7 @@ const ABORTED: usize = id::CHILD as usize;
 type Outcome<T> = Result<T, TaskJoinError>;
 
 #[repr(C)]
-struct Cell<F: Future> {
+struct Cell<F: Future, const POOLED: bool> {
     header: Header,
     stage: Stage<F>,
 }
@@ -66,12 +66,14 @@ struct Vtable {
     stage_offset: usize,
 }
 
-impl<F: Future> Cell<F> {
+impl<F: Future, const POOLED: bool> Cell<F, POOLED> {
+    const LAYOUT: Layout =
+        if POOLED { Layout::new::<Self>() } else { pool::unpooled(Layout::new::<Self>()) };
     const VTABLE: &'static Vtable = &Vtable {
         advance: Self::advance,
         discard: Self::discard,
         spoil: Header::spoil::<F::Output>,
-        layout: Layout::new::<Self>(),
+        layout: Self::LAYOUT,
         stage_offset: std::mem::offset_of!(Self, stage),
     };
 
@@ -107,7 +109,7 @@ impl<F: Future> Cell<F> {
         // SAFETY: the stage holds the outcome, and nothing uses the cell afterwards.
         unsafe {
             unwind::contain(|| ManuallyDrop::drop(&mut (*cell).stage.outcome));
-            pool::free(header.cast(), Layout::new::<Self>());
+            pool::free(header.cast(), Self::LAYOUT);
         }
     }
 }
@@ -148,11 +150,19 @@ impl Header {
 #[inline(always)]
 pub(in crate::executor) fn new<F: Future + 'static>(
     future: F,
+    pool: &Pool,
+) -> (Task, JoinHandle<F::Output>) {
+    allocate::<F, true>(future, Some(pool))
+}
+
+#[inline(always)]
+fn allocate<F: Future + 'static, const POOLED: bool>(
+    future: F,
     pool: Option<&Pool>,
 ) -> (Task, JoinHandle<F::Output>) {
-    let cell = pool::allocate(pool, Layout::new::<Cell<F>>()).cast::<Cell<F>>();
+    let cell = pool::allocate(pool, Cell::<F, POOLED>::LAYOUT).cast::<Cell<F, POOLED>>();
     let header = Header {
-        vtable: Cell::<F>::VTABLE,
+        vtable: Cell::<F, POOLED>::VTABLE,
         joiner: AtomicPtr::new(ptr::null_mut()),
         control: AtomicUsize::new(0),
     };
@@ -253,7 +263,7 @@ impl SendTask {
         F: Future + 'static,
         F::Output: Send,
     {
-        let (task, handle) = new(async move { make().await }, None);
+        let (task, handle) = allocate::<_, false>(async move { make().await }, None);
         (Self(task), handle)
     }
 
@@ -379,7 +389,7 @@ mod tests {
     /// The first runtime gives it to its first slot whenever the generation wraps.
     #[test]
     fn the_lowest_id_is_not_mistaken_for_none() {
-        let (lowest, (task, handle)) = (TaskId::new(0, id::TAG), new(async {}, None));
+        let (lowest, (task, handle)) = (TaskId::new(0, id::TAG), new(async {}, &Pool::new()));
         let task = task.named(lowest);
         let claim = Claim::<()> { header: Some(task.0), output: PhantomData };
         assert_eq!(ManuallyDrop::new(claim).id(), Some(lowest));

@@ -56,6 +56,16 @@ impl Pool {
         Self { free: [const { Cell::new(None) }; CLASSES], bytes: Cell::new(0) }
     }
 
+    /// A pool that is full of other sizes would never keep this one, so it starts again.
+    #[inline(always)]
+    fn take(&self, class: Class) -> Link {
+        let block = self.pop(class);
+        if block.is_none() && self.bytes.get() >= KEPT_BYTES {
+            self.clear();
+        }
+        block
+    }
+
     #[inline(always)]
     fn pop(&self, class: Class) -> Link {
         let block = self.free[class.0].get()?;
@@ -64,10 +74,9 @@ impl Pool {
         self.bytes.set(self.bytes.get() - class.layout().size());
         Some(block)
     }
-}
 
-impl Drop for Pool {
-    fn drop(&mut self) {
+    #[cold]
+    fn clear(&self) {
         for class in (0..CLASSES).map(Class).take_while(|_| self.bytes.get() > 0) {
             while let Some(block) = self.pop(class) {
                 // SAFETY: the block was allocated with its class's layout.
@@ -77,13 +86,28 @@ impl Drop for Pool {
     }
 }
 
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+/// A layout that holds `layout` and that no pool keeps. It is for a block that no pool gave out,
+/// which would pile up in one.
+pub(super) const fn unpooled(layout: Layout) -> Layout {
+    match layout.align_to(2 * WORD) {
+        Ok(layout) => layout,
+        Err(_) => layout,
+    }
+}
+
 /// A block for a type with this layout, whose size is not zero.
 #[inline(always)]
 pub(super) fn allocate(pool: Option<&Pool>, layout: Layout) -> NonNull<u8> {
     assert!(layout.size() > 0);
     let class = Class::of(layout);
     let layout = class.map_or(layout, Class::layout);
-    let recycled = pool.zip(class).and_then(|(pool, class)| pool.pop(class));
+    let recycled = pool.zip(class).and_then(|(pool, class)| pool.take(class));
     // SAFETY: the size is not zero.
     let block = recycled.or_else(|| NonNull::new(unsafe { alloc::alloc(layout) }));
     block.unwrap_or_else(|| alloc::handle_alloc_error(layout))
