@@ -2,6 +2,7 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -21,13 +22,15 @@ async def main() -> None:
 /// Packages every crate, and uses them from the packages and from a git URL of the last commit.
 pub fn check(shell: &Shell) -> Result<()> {
     let root = shell.current_dir();
-    let target = root.join("target/packaging");
+    let scratch = shell.create_temp_dir()?;
+    // Cargo caches the packages that it verifies against by this path and their version, so under a
+    // path that it had seen it would use those of an earlier run.
+    let target = scratch.path().join(format!("target-{}", UNIX_EPOCH.elapsed()?.as_secs()));
     shell.set_var("CARGO_TARGET_DIR", &target);
     shell.set_var("CARGO_PROFILE_DEV_DEBUG", "false");
     cmd!(shell, "cargo package --workspace --exclude xtask --allow-dirty").run()?;
 
     let example = readme_example(&shell.read_file("README.md")?)?;
-    let scratch = shell.create_temp_dir()?;
     shell.change_dir(scratch.path());
     shell.set_var("CHASKI_CACHE_DIR", scratch.path().join("cache"));
     shell.write_file("elsewhere/answer.incn", PROGRAM)?;
