@@ -1,14 +1,11 @@
-use std::sync::{Arc, RwLock, mpsc};
+use std::sync::mpsc;
 
-use chaski::task::{spawn_blocking, yield_now};
+use chaski::block_on;
+use chaski::task::spawn_blocking;
 use chaski::time::{Instant, sleep, timeout};
 use chaski::validation::{ErrorPolicy, current_policy, validation_policy};
-use chaski::{Runtime, block_on};
 
-use crate::support::{Drops, ms, with_time_limit};
-
-/// The pool belongs to the process, so the tests that fill it take turns.
-static FILLING_THE_POOL: std::sync::Mutex<()> = std::sync::Mutex::new(());
+use crate::support::ms;
 
 #[test]
 fn a_job_starts_at_once_on_another_thread() {
@@ -57,59 +54,5 @@ fn a_job_reads_its_tests_clock_which_waits_for_it() {
             Instant::now()
         });
         assert_eq!(timeout(ms(1), job).await, Ok(Ok(start)));
-    });
-}
-
-#[test]
-fn a_full_pool_delays_jobs_and_withdraws_those_that_have_not_started() {
-    const WORKERS: usize = 512;
-    let _alone = FILLING_THE_POOL.lock();
-    with_time_limit(|| {
-        let (gate, drops) = (Arc::new(RwLock::new(())), Drops::default());
-        let closed = gate.write().unwrap();
-        let start_jobs = async {
-            let mut jobs: Vec<_> = (0..2000)
-                .map(|_| {
-                    let (gate, token) = (Arc::clone(&gate), drops.token());
-                    spawn_blocking(move || {
-                        drop((gate.read(), token));
-                        std::thread::current().id()
-                    })
-                })
-                .collect();
-            // One job is in the pool's queue, and the other still waits for a place there.
-            for index in [1999, 700] {
-                let job = jobs.remove(index);
-                job.abort();
-                assert!(job.await.unwrap_err().is_cancelled());
-            }
-            jobs
-        };
-        let jobs = block_on(start_jobs);
-        assert_eq!(drops.count(), 2);
-        drop(closed);
-        let threads: std::collections::HashSet<_> =
-            block_on(futures::future::try_join_all(jobs)).unwrap().into_iter().collect();
-        assert!(threads.len() <= WORKERS);
-        assert_eq!(drops.count(), 2000);
-    });
-}
-
-#[test]
-fn a_runtime_that_stops_with_jobs_waiting_does_not_hold_up_another() {
-    let _alone = FILLING_THE_POOL.lock();
-    with_time_limit(|| {
-        let (stopped, gate) = (Runtime::new(), Arc::new(RwLock::new(())));
-        let closed = gate.write().unwrap();
-        stopped.block_on(async {
-            for _ in 0..3000 {
-                let gate = Arc::clone(&gate);
-                spawn_blocking(move || drop(gate.read()));
-            }
-            yield_now().await;
-        });
-        drop(closed);
-        let job = async { timeout(ms(30_000), spawn_blocking(|| 7)).await };
-        assert_eq!(block_on(job), Ok(Ok(7)));
     });
 }

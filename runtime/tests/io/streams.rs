@@ -27,7 +27,12 @@ fn split_halves_carry_more_than_the_kernel_buffers_both_ways() {
         let (sent, mut echoed) = (pattern(16 << 20), Vec::new());
         let bytes = sent.clone();
         // Dropping the writing half is what ends the stream.
-        spawn(async move { writer.write_all(&bytes).await });
+        spawn(async move {
+            // In pieces, because valgrind reads the whole of a buffer at each system call.
+            for piece in bytes.chunks(256 << 10) {
+                writer.write_all(piece).await.unwrap();
+            }
+        });
         futures::io::copy(reader, &mut echoed).await?;
         assert!(echoed == sent);
         Ok(())
