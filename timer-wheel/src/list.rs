@@ -55,9 +55,13 @@ impl List {
         entries: &mut Entries<T>,
         mut refile: impl FnMut(&mut Entries<T>, u32),
     ) {
-        let mut index = self.head;
+        let (mut index, mut scout) = (self.head, self.tail);
         while index != END {
             let next = entries[index].next;
+            // Each link of a long list is a wait for memory. A scout that walks from the tail until
+            // the two meet waits at the same time, and leaves the second half in the cache.
+            let has_met = [END, index, next].contains(&scout);
+            scout = if has_met { END } else { core::hint::black_box(entries[scout].previous) };
             refile(entries, index);
             index = next;
         }

@@ -14,6 +14,8 @@ pub(crate) use timers::{Timer, Timers};
 #[cfg(feature = "testing")]
 pub(crate) use virtual_time::VirtualTime;
 
+use crate::executor::context;
+
 /// A moment, in nanoseconds.
 pub(crate) type Tick = u64;
 
@@ -44,8 +46,8 @@ impl Clock {
 #[inline]
 pub(crate) fn now() -> Tick {
     #[cfg(feature = "testing")]
-    if let Some(now) = crate::executor::context::with(|scheduler| Some(scheduler?.clock.now()))
-        .or_else(inherited::now)
+    if let Some(now) =
+        context::with(|scheduler| Some(scheduler?.clock.now())).or_else(inherited::now)
     {
         return now;
     }
@@ -55,14 +57,16 @@ pub(crate) fn now() -> Tick {
 /// Whether `deadline` has come. It costs less than [`now`] while the deadline is far.
 #[inline]
 pub(crate) fn has_passed(deadline: Tick) -> bool {
-    let is_far =
-        !cfg!(feature = "testing") && crate::sys::is_surely_before(deadline.saturating_sub(ORIGIN));
+    let is_far = context::with(|scheduler| {
+        scheduler.is_some_and(|scheduler| matches!(scheduler.clock, Clock::Real))
+            && crate::sys::is_surely_before(deadline.saturating_sub(ORIGIN))
+    });
     !is_far && deadline <= now()
 }
 
 /// Whether this thread is running a test on the virtual clock.
 pub(crate) fn is_virtual() -> bool {
-    crate::executor::context::with(|scheduler| {
+    context::with(|scheduler| {
         scheduler.is_some_and(|scheduler| !matches!(scheduler.clock, Clock::Real))
     })
 }

@@ -43,7 +43,9 @@ pub(super) struct ChildTable(RefCell<Slab<(TaskId, Child)>>);
 impl Children {
     pub(crate) fn new() -> Self {
         let home = context::with(|scheduler| scheduler.map(table).cloned());
-        Self { wakers: Vec::new(), woken: Arc::new(Lock::new(Woken::default())), home }
+        // At home, a wake from another thread comes through the inbox and never takes this lock.
+        let lock = if home.is_some() { Lock::biased } else { Lock::new };
+        Self { wakers: Vec::new(), woken: Arc::new(lock(Woken::default())), home }
     }
 
     /// Adds a waker, which lasts as long as the set, and returns its number.

@@ -277,6 +277,13 @@ impl Scheduler {
         let now = clock::real_now();
         self.pacer.resume(now);
         self.timers.fire(now);
+        self.prefetch_ready(|_| ());
+    }
+
+    /// Warms the cache for the tasks that timers or I/O have just woken.
+    #[inline]
+    pub(crate) fn prefetch_ready(&self, also: impl FnMut(u32)) {
+        self.slots.borrow().prefetch_ready(also);
     }
 
     /// Blocks the thread until there is mail or I/O, or the real clock reaches `deadline`.

@@ -87,6 +87,21 @@ impl Slots {
         self.first_ready != NONE
     }
 
+    /// In a runtime too large for the cache, starts loading the first ready tasks all at once, so
+    /// that their polls do not each wait for memory in turn. `also` is given their slots.
+    #[inline]
+    pub(super) fn prefetch_ready(&self, mut also: impl FnMut(u32)) {
+        const LARGE: usize = 4096;
+        const AHEAD: usize = 1024;
+        let mut index = if self.slots.len() > LARGE { self.first_ready } else { return };
+        for _ in 0..AHEAD {
+            let Some(slot) = self.slots.get(index as usize) else { return };
+            slot.task.iter().for_each(Task::prefetch);
+            also(index);
+            index = slot.next;
+        }
+    }
+
     /// The slot that has been ready longest. It counts as queued until it is claimed.
     #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<u32> {

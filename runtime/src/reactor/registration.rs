@@ -30,7 +30,7 @@ pub(crate) struct Registration {
 impl Registration {
     /// Registers with the running runtime or, outside one, at the first operation.
     pub(crate) fn new(handle: Handle) -> io::Result<Self> {
-        let readiness = Rc::new(Lock::new(Readiness::default()));
+        let readiness = Rc::new(Lock::biased(Readiness::default()));
         let registration = Self {
             readiness,
             handle,

@@ -9,9 +9,11 @@ mod local;
 #[cfg_attr(unix, path = "net/unix.rs")]
 #[cfg_attr(windows, path = "net/windows.rs")]
 pub(crate) mod net;
+mod prefetch;
 pub(crate) mod sync;
 
 pub(crate) use local::LocalCell;
+pub(crate) use prefetch::prefetch;
 
 #[cfg(feature = "fs")]
 pub(crate) use os::read_cached;

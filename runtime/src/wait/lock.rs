@@ -53,6 +53,15 @@ impl<T> Lock<T> {
         Self { flags, value: UnsafeCell::new(value) }
     }
 
+    /// A lock that skips its trial, for state that hardly ever leaves the calling thread.
+    pub(crate) fn biased(value: T) -> Self {
+        let lock = Self::new(value);
+        if sync::can_fence_all_threads() {
+            lock.flags.owner.store(sync::thread_token(), Relaxed);
+        }
+        lock
+    }
+
     #[inline(always)]
     pub(crate) fn lock(&self) -> Guard<'_, T> {
         let flag = self.flags.acquire();

@@ -181,6 +181,11 @@ impl Task {
         unsafe { self.0.as_ref() }
     }
 
+    #[inline(always)]
+    pub(in crate::executor) fn prefetch(&self) {
+        crate::sys::prefetch(self.0.as_ptr());
+    }
+
     /// Gives the task its id before anyone else has seen its handle.
     #[inline(always)]
     pub(in crate::executor) fn named(self, id: TaskId) -> Self {

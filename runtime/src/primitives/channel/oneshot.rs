@@ -18,6 +18,7 @@ use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Waiter, Wakes};
 ///     assert_eq!(answer.await, Ok(42));
 /// });
 /// ```
+#[inline]
 #[track_caller]
 pub fn oneshot<T>() -> (OneshotSender<T>, OneshotReceiver<T>) {
     let state = State {
@@ -28,10 +29,7 @@ pub fn oneshot<T>() -> (OneshotSender<T>, OneshotReceiver<T>) {
         closed: false,
     };
     let shared = Arc::new(Lock::new(state));
-    (
-        OneshotSender { shared: Some(Arc::clone(&shared)) },
-        OneshotReceiver { shared, waiter: Waiter::new() },
-    )
+    (OneshotSender { shared: Some(Arc::clone(&shared)) }, OneshotReceiver::new(shared))
 }
 
 struct State<T> {
@@ -104,9 +102,17 @@ impl<T> fmt::Debug for OneshotSender<T> {
 pub struct OneshotReceiver<T> {
     shared: Arc<Lock<State<T>>>,
     waiter: Waiter,
+    /// It has seen the channel closed and empty, which leaves nothing for the destructor to do.
+    is_spent: bool,
 }
 
 impl<T> OneshotReceiver<T> {
+    #[inline]
+    #[track_caller]
+    fn new(shared: Arc<Lock<State<T>>>) -> Self {
+        Self { shared, waiter: Waiter::new(), is_spent: false }
+    }
+
     /// Waits for the value. Fails if every sender was dropped first, or the value is already taken.
     ///
     /// # Cancel safety
@@ -128,8 +134,10 @@ impl<T> Future for OneshotReceiver<T> {
 
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let Self { shared, waiter } = self.get_mut();
-        waiter.poll(shared, &mut Take(PhantomData), cx)
+        let Self { shared, waiter, is_spent } = self.get_mut();
+        let result = std::task::ready!(waiter.poll(shared, &mut Take(PhantomData), cx));
+        *is_spent = true;
+        Poll::Ready(result)
     }
 }
 
@@ -137,12 +145,15 @@ impl<T> Clone for OneshotReceiver<T> {
     #[track_caller]
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
-        Self { shared: Arc::clone(&self.shared), waiter: Waiter::new() }
+        Self::new(Arc::clone(&self.shared))
     }
 }
 
 impl<T> Drop for OneshotReceiver<T> {
     fn drop(&mut self) {
+        if self.is_spent {
+            return;
+        }
         self.waiter.cancel(&self.shared, &mut Take(PhantomData));
         let _unread = self.shared.update(|state, wakes| {
             state.receivers -= 1;

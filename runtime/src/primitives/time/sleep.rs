@@ -95,14 +95,15 @@ impl Sleep {
     /// passed. The clock is read only when the timer is not armed.
     #[inline]
     pub(super) fn start(&mut self) -> bool {
-        let (State::After(_, place) | State::At(_, place)) = self.state else { return false };
-        let now = with_runtime(place, |scheduler| scheduler.clock.now());
-        let deadline = match self.state {
-            State::After(nanos, _) => now.saturating_add(nanos),
-            State::At(deadline, _) | State::Armed(deadline, _) => deadline,
-        };
-        self.state = State::At(deadline, place);
-        deadline <= now
+        match self.state {
+            State::After(nanos, place) => {
+                let now = with_runtime(place, |scheduler| scheduler.clock.now());
+                self.state = State::At(now.saturating_add(nanos), place);
+                nanos == 0
+            }
+            State::At(deadline, place) => with_runtime(place, |_| clock::has_passed(deadline)),
+            State::Armed(..) => false,
+        }
     }
 
     /// Whether [`start`](Self::start) has yet to fix the deadline.

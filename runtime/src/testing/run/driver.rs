@@ -6,6 +6,7 @@ use super::{Fault, History, Settings, Tracker};
 use crate::clock::{self, ORIGIN, Tick, VirtualTime};
 use crate::executor::observer::Observer;
 use crate::executor::{Ran, Scheduler};
+use crate::sys;
 use crate::testing::report::{self, Stuck};
 use crate::testing::trace::Cause;
 
@@ -165,6 +166,8 @@ impl<'a> Driver<'a> {
         }
         self.jumps += 1;
         let jumped = self.time.jump(timers);
+        let records = self.observer.tasks.borrow().as_ptr();
+        self.scheduler.prefetch_ready(|slot| sys::prefetch(records.wrapping_add(slot as usize)));
         self.collect(Cause::Timer);
         Ok(jumped)
     }
