@@ -65,8 +65,9 @@ fn passing(program: &Program, id: LocalId) -> Storage {
     }
     let traits = program.traits(&local.ty);
     let borrowed = if local.ty == Ty::STR { Storage::Text } else { Storage::Ref };
+    let is_scalar = [Ty::INT, Ty::FLOAT, Ty::BOOL].contains(&local.ty);
     match local.ownership {
-        _ if traits.has(Traits::COPY) => Storage::Owned,
+        _ if is_scalar || traits.has(Traits::COPY) && !local.is_mut => Storage::Owned,
         Ownership::Owned => Storage::Owned,
         Ownership::Borrowed if !local.is_mut => borrowed,
         Ownership::Inferred if local.is_taken && !traits.has(Traits::CLONE) => Storage::Owned,
