@@ -26,7 +26,7 @@ impl lowering::Host for Host<'_> {
     fn shape(&self, ty: &Ty) -> Shape<Ty> {
         let ty = self.variables.shallow(ty);
         match (self.program.library_name(ty), ty.args.as_slice()) {
-            _ if *ty == Ty::UNKNOWN => Shape::Unknown,
+            _ if self.program.is_in_doubt(ty) => Shape::Unknown,
             _ if *ty == Ty::NONE || self.variables.is_none_like(ty) => Shape::None,
             (Some("int"), _) => Shape::Int,
             (Some("Result"), [ok, error]) => Shape::Result { ok: ok.clone(), error: error.clone() },

@@ -275,6 +275,11 @@ impl Program<'_> {
         }
     }
 
+    /// Whether `ty` is an error, or adopts one, so that nothing can be said about what it lacks.
+    pub(crate) fn is_in_doubt(&self, ty: &Ty) -> bool {
+        *ty == Ty::UNKNOWN || self.adoptions(ty).contains(&Ty::UNKNOWN)
+    }
+
     /// What awaiting a value of type `ty` gives.
     pub(crate) fn awaited(&self, ty: &Ty) -> Option<Ty> {
         match ty.head {

@@ -266,7 +266,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Vec<GenericId> {
         let mut ids: Vec<GenericId> = Vec::new();
         for param in params {
-            let mut bounds = Traits::NONE;
+            let (mut bounds, mut protocol) = (Traits::NONE, None);
             if !self.modules[module].is_library {
                 bounds = Traits::CLONE | Traits::DEBUG | Traits::INERT;
             }
@@ -279,27 +279,57 @@ impl<'a> Checker<'a, '_> {
                     Some(traits) => {
                         bounds = bounds | traits.without(Traits::DISPLAY | Traits::COPY)
                     }
-                    None => {
-                        self.unsupported(bound.span, "this bound", "use Clone, Eq, Ord or Send")
-                    }
+                    None => protocol = Some(Ty::UNKNOWN),
                 }
             }
             if ids.iter().any(|id| self.program.generics[id.0].name == param.name.name) {
                 self.duplicate(&param.name);
             }
             ids.push(GenericId(self.program.generics.len()));
-            self.program.generics.push(Generic {
-                name: param.name.name.clone(),
-                bounds,
-                protocol: None,
-            });
+            self.program.generics.push(Generic { name: param.name.name.clone(), bounds, protocol });
         }
         ids
+    }
+
+    /// Resolves the bounds that [`generics`](Self::generics) left unknown. Only a function's type
+    /// parameter can stand for the adopters of a protocol.
+    pub(super) fn protocol_bounds(
+        &mut self,
+        context: &Context,
+        params: &[ast::GenericParam],
+        is_function: bool,
+    ) {
+        let own = &context.generics[context.generics.len() - params.len()..];
+        for (id, param) in own.iter().zip(params) {
+            if self.program.generics[id.0].protocol.is_none() {
+                continue;
+            }
+            let bound = match param.bounds.as_slice() {
+                [only] if is_function => {
+                    Some(self.annotation(&mut context.clone(), Position::Opaque, only))
+                }
+                _ => None,
+            };
+            match bound {
+                Some(Ty { head: Head::Opaque { protocol, .. }, args }) => {
+                    let generic = &mut self.program.generics[id.0];
+                    (generic.bounds, generic.protocol) =
+                        (Traits::NONE, Some(Ty::named(protocol, args)));
+                }
+                Some(Ty { head: Head::Unknown, .. }) => {}
+                _ => {
+                    let help =
+                        "use Clone, Eq, Ord or Send, or on a function, one iteration protocol";
+                    self.unsupported(param.name.span, "this bound", help);
+                }
+            }
+        }
     }
 
     pub(super) fn alias(&mut self, module: usize, alias: &'a ast::Alias) {
         let generics = self.generics(module, &alias.generics);
         let mut context = Context { module, owner: None, generics };
+        self.protocol_bounds(&context, &alias.generics, false);
         let ty = self.annotation(&mut context, Position::Concrete, &alias.ty);
         self.aliases.push((context.generics, ty));
         self.define(module, &alias.name, Def::Alias(self.aliases.len() - 1));

@@ -24,6 +24,7 @@ impl<'a> Checker<'a, '_> {
             owner.map(|id| self.program.def(id).generics.clone()).unwrap_or_default();
         generics.extend(self.generics(module, &decl.generics));
         let mut context = Context { module, owner, generics };
+        self.protocol_bounds(&context, &decl.generics, true);
 
         let mut params = Vec::new();
         match (decl.receiver, owner) {

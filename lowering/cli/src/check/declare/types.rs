@@ -98,6 +98,7 @@ impl<'a> Checker<'a, '_> {
         let Declared { module, syntax: decl } = self.type_syntax[id.0];
         let generics = self.program.def(id).generics.clone();
         let context = &mut Context { module, owner: Some(id), generics };
+        self.protocol_bounds(context, &decl.generics, false);
         for adopted in &decl.adopts {
             self.adopt(context, id, adopted);
         }

@@ -117,7 +117,8 @@ impl Body<'_, '_, '_> {
         let ty = self.resolve(ty);
         self.note_protocol_use(&ty, span);
         let adoptions = self.checker.program.adoptions(&ty);
-        if ty != Ty::UNKNOWN
+        if !self.checker.program.is_in_doubt(&ty)
+            && *protocol != Ty::UNKNOWN
             && !adoptions.iter().any(|adopted| self.variables.unify(adopted, protocol))
         {
             let message =

@@ -90,6 +90,39 @@ impl Body<'_, '_, '_> {
         matching(subject, arms.into(), Some(&Ty::BOOL), span)
     }
 
+    /// `assert value is pattern`, whose names stay in scope:
+    ///
+    /// ```text
+    /// let a, b = match value:
+    ///     pattern => (a, b)
+    ///     _ => failure
+    /// ```
+    pub(super) fn assert_is(
+        &mut self,
+        value: &ast::Expr,
+        written: &ast::Pattern,
+        failure: Expr,
+        span: Span,
+    ) -> Expr {
+        let subject = self.infer(value, None);
+        let pattern = self.scoped(|this| this.pattern(written, &subject.ty));
+        let (mut values, mut names) = (Vec::new(), Vec::new());
+        for id in pattern.bindings() {
+            let local = self.checker.program.local_mut(id);
+            local.last_mention = span.end;
+            let (name, ty, at) = (local.name.clone(), local.ty.clone(), local.span);
+            values.push(self.place(id, at));
+            names.push(Pattern::Bind(self.declare(&name, ty, at)));
+        }
+        let values = self.tuple_of(values, span);
+        let ty = values.ty.clone();
+        let arms = [(pattern, values), (Pattern::Wildcard, failure)];
+        let arms =
+            arms.map(|(pattern, value)| Arm { pattern, guard: None, body: Block::of(value) });
+        let matched = Box::new(matching(subject, arms.into(), Some(&ty), span));
+        Expr::new(ExprKind::Let(Pattern::Tuple(names), matched), Ty::NONE, span)
+    }
+
     /// ```text
     /// match await first(a, first(b, c)):
     ///     First(binding) => ...

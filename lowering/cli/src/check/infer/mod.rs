@@ -198,7 +198,7 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
     fn misuse(&mut self, value: &Expr, problem: &str) -> Expr {
         let ty = self.resolve(&value.ty);
         let (message, help) = match ty.head {
-            Head::Unknown => return Expr::invalid(value.span),
+            _ if self.checker.program.is_in_doubt(&ty) => return Expr::invalid(value.span),
             Head::Variable(_) if !self.variables.is_none_like(&ty) => {
                 self.variables.unify(&ty, &Ty::UNKNOWN);
                 let help = "annotate the variable or parameter that it comes from";

@@ -186,7 +186,7 @@ impl Body<'_, '_, '_> {
                 let mut names = Vec::from_iter(members.cloned());
                 names.extend(Method::ALL.iter().filter(|_| is_source).map(Method::to_string));
                 let message = format!("`{}` has nothing called `{word}`", self.display(&ty));
-                if !self.checker.program.adoptions(&ty).contains(&Ty::UNKNOWN) {
+                if !self.checker.program.is_in_doubt(&ty) {
                     self.checker.unknown(name, message, names.iter().map(String::as_str));
                 }
                 Meaning::Value(Expr::invalid(span))

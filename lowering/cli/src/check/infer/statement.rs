@@ -282,6 +282,10 @@ impl Body<'_, '_, '_> {
             Some(message) => self.check(message, &Ty::STR),
             None => Expr::new(ExprKind::Literal(Literal::Str(String::new())), Ty::STR, span),
         };
+        if let ast::ExprKind::Is { value, negated: false, pattern } = &condition.kind {
+            let failure = self.syntax_call("assertion_failed", vec![message], span);
+            return self.assert_is(value, pattern, failure, span);
+        }
         let condition = self.check(condition, &Ty::BOOL);
         let condition = match self.equality(condition) {
             Ok(mut sides) => {

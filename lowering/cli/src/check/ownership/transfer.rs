@@ -216,6 +216,8 @@ impl Transfer<'_, '_> {
             self.loans.extend(loan);
         } else {
             self.supply_alone(&mut each.source);
+            // The loans that have now started keep their places from moving, and say why.
+            self.loans.extract_if(first_loan.., |loan| loan.holder == Holder::Pin).for_each(drop);
             let named = each.source.value.place().filter(|_| each.source.supply == Supply::Loan);
             let is_named = named.is_some();
             let cell = named
