@@ -11,6 +11,8 @@ const VALGRIND: &[&str] = &[
     // A thread that is still running at exit, as the pools' are, has blocks "possibly" lost.
     "--show-leak-kinds=definite,indirect",
     "--errors-for-leak-kinds=definite,indirect",
+    // glibc's tidying at exit loses its resolver's state if a thread that used it is still running.
+    "--run-libc-freeres=no",
     // The blocking pool has up to 512 threads, and some tests wait for a thread by spinning.
     "--max-threads=1000",
     "--fair-sched=yes",
