@@ -169,6 +169,9 @@ pub enum Value<T> {
     Int(i64),
     /// A case of `ErrorPolicy`, written out.
     Policy(ErrorPolicy),
+    /// A policy chosen at run time, which the host has proved is not `CollectAll`. It needs no
+    /// reporter.
+    NeverCollectAll,
     /// Any other expression.
     Typed(T),
 }

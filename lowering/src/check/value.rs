@@ -22,7 +22,7 @@ pub(super) fn describe<H: Host>(host: &H, value: &Value<H::Type>) -> String {
     match value {
         Value::Callable(callable) => signature(host, callable),
         Value::Int(_) => "int".to_owned(),
-        Value::Policy(_) => "ErrorPolicy".to_owned(),
+        Value::Policy(_) | Value::NeverCollectAll => "ErrorPolicy".to_owned(),
         Value::Typed(ty) => host.display(ty),
     }
 }
@@ -45,7 +45,7 @@ pub(super) fn check_option_type<H: Host>(
     let shape = match &argument.value {
         Value::Callable(_) => Shape::Other,
         Value::Int(_) => Shape::Int,
-        Value::Policy(_) => Shape::ErrorPolicy,
+        Value::Policy(_) | Value::NeverCollectAll => Shape::ErrorPolicy,
         Value::Typed(ty) => host.shape(ty),
     };
     let (ty, example) = match (expected, shape) {

@@ -218,8 +218,17 @@ impl<T> Call<'_, T> {
                 let method = format_ident!("ignore_{stage}_errors");
                 Some(quote!(.#method()))
             }
-            // Only `collect` can have any other policy without a reporter.
-            _ => Some(quote!(.item_policy(#value))),
+            _ if self.plan.method == Method::Collect => Some(quote!(.item_policy(#value))),
+            // The host has ruled `CollectAll` out, so this reporter swallows nothing.
+            _ => {
+                let method = format_ident!("{stage}_errors");
+                let lends_input = matches!(
+                    self.kind(Role::Callback),
+                    Some(ArgumentKind::Callable { passing: Passing::Borrowed, .. })
+                );
+                let input = (role == Role::CallbackPolicy && lends_input).then(|| quote!(_,));
+                Some(quote!(.#method(#value, |#input _| ())))
+            }
         }
     }
 

@@ -118,6 +118,7 @@ fn async_status_must_suit_the_consumer() {
             "Laps.for_each_concurrent((int) -> None, limit=2)",
             "Tape.for_each_concurrent(async (int) -> None, limit=2)",
             "Tape.for_each(async (int) -> None)",
+            "Lines.for_each(async (Row) -> Result[None, Full])",
             "Tape.map(async (int) -> str)",
             "Lines.collect(report_item_error=async (BadRow) -> None)",
         ]
@@ -211,6 +212,7 @@ fn a_wrong_option_is_one_diagnostic() {
             "Laps.collect(max_items=0)",
             "Pages.collect(item_errors=ErrorPolicy.Ignore)",
             "Laps.for_each((int) -> None, callback_errors=ErrorPolicy.CollectAll)",
+            "Laps.collect(item_errors=ErrorPolicy, report_item_error=(str) -> None)",
             "Tape.collect(stop=CancellationToken)",
             "Laps.collect(deadline=float)",
             "Parsed.for_each((Row) -> None, item_errors=str)",

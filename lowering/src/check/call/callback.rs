@@ -46,6 +46,10 @@ impl<H: Host> CallCheck<'_, H> {
             }
         };
         self.check_async_status(span, callback);
+        // The rest of the plain form's contract is beside the point for a callback that it cannot run.
+        if self.items.form == Form::Plain && callback.is_async {
+            return None;
+        }
         self.check_input(span, callback);
         self.check_repetition(span, callback);
         let passing = match self.items.form {

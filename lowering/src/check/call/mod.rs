@@ -225,6 +225,6 @@ fn kind<T>(argument: &Argument<T>, passing: Passing) -> ArgumentKind {
         Value::Callable(Callable { is_async, .. }) => ArgumentKind::Callable { is_async, passing },
         Value::Int(literal) => ArgumentKind::Int(literal),
         Value::Policy(policy) => ArgumentKind::Policy(policy),
-        Value::Typed(_) => ArgumentKind::Runtime,
+        Value::NeverCollectAll | Value::Typed(_) => ArgumentKind::Runtime,
     }
 }

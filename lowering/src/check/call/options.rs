@@ -71,16 +71,16 @@ impl<H: Host> CallCheck<'_, H> {
         }
     }
 
-    /// Refuses the options of a stage that cannot fail.
+    /// Refuses the options of a stage that cannot fail. A policy and its reporter are one mistake.
     fn refuse_channel(&mut self, roles: [Role; 2], reason: &str) {
-        for role in roles {
-            if let Some(argument) = self.arguments.get(role) {
-                let name = keyword(self.call.method, role);
-                let message = format!("`{name}` has no failures to apply to: {reason}");
-                let help = format!("remove `{name}`");
-                self.report(Code::InvalidConsumerOption, argument.span, message, help);
-            }
-        }
+        let given = Vec::from_iter(roles.into_iter().filter_map(|role| {
+            let span = self.arguments.get(role)?.span;
+            Some((format!("`{}`", keyword(self.call.method, role)), span))
+        }));
+        let Some((name, span)) = given.first() else { return };
+        let message = format!("{name} has no failures to apply to: {reason}");
+        let names = Vec::from_iter(given.iter().map(|(name, _)| name.as_str())).join(" and ");
+        self.report(Code::InvalidConsumerOption, *span, message, format!("remove {names}"));
     }
 
     fn check_channel(&mut self, [policy, reporter]: [Role; 2], reported: &Reported<H::Type>) {

@@ -104,6 +104,8 @@ const OTHER_LINES: &[&str] = &[
     "AsyncIterator[N].take(-1)",
     "Iterator[N].take(2)",
     "FallibleIterator[N, str].take(2)",
+    "AsyncIterator[Result[N, str]].for_each((N) -> Result[None, str], item_errors=NeverCollectAll, callback_errors=NeverCollectAll)",
+    "Iterator[N].for_each_batch((Owned[list[N]]) -> Result[None, str], size=2, batch_errors=NeverCollectAll)",
 ];
 
 fn argument(text: &str, passing: Option<Passing>) -> TokenStream {
@@ -118,6 +120,7 @@ fn argument(text: &str, passing: Option<Passing>) -> TokenStream {
                 token
             }),
             "ErrorPolicy" => quote!(std::hint::black_box(chaski::iter::ErrorPolicy::CollectAll)),
+            "NeverCollectAll" => quote!(std::hint::black_box(chaski::iter::ErrorPolicy::Ignore)),
             _ => value.replace("ErrorPolicy.", "chaski::iter::ErrorPolicy::").parse().unwrap(),
         };
     };

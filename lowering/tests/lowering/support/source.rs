@@ -90,6 +90,7 @@ fn argument(line: &str, text: &str) -> Argument<String> {
         "ErrorPolicy.FailFast" => Value::Policy(ErrorPolicy::FailFast),
         "ErrorPolicy.CollectAll" => Value::Policy(ErrorPolicy::CollectAll),
         "ErrorPolicy.Ignore" => Value::Policy(ErrorPolicy::Ignore),
+        "NeverCollectAll" => Value::NeverCollectAll,
         _ if value.contains("->") => Value::Callable(callable(value)),
         _ => value.parse().map_or_else(|_| Value::Typed(value.into()), Value::Int),
     };

@@ -76,7 +76,7 @@ impl Body<'_, '_, '_> {
                     callable.parameters.iter_mut().for_each(|p| self.variables.finish(&mut p.ty));
                     self.variables.finish(&mut callable.returns);
                 }
-                Value::Int(_) | Value::Policy(_) => {}
+                Value::Int(_) | Value::Policy(_) | Value::NeverCollectAll => {}
             }
         }
     }
