@@ -6,6 +6,7 @@
 mod atom;
 mod declaration;
 mod expression;
+mod if_let;
 mod import;
 mod pattern;
 mod statement;

@@ -100,7 +100,7 @@ impl Parser<'_> {
         self.finish_pattern(start, kind)
     }
 
-    fn finish_pattern(&mut self, start: Span, kind: PatternKind) -> Parsed<Pattern> {
+    pub(super) fn finish_pattern(&mut self, start: Span, kind: PatternKind) -> Parsed<Pattern> {
         let span = self.since(start);
         Ok(Pattern { id: self.node(span)?, kind, span })
     }

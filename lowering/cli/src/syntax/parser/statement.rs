@@ -41,7 +41,7 @@ impl Parser<'_> {
         Ok(self.finish_block(start, stmts.into_iter().flatten().collect()))
     }
 
-    fn finish_block(&self, start: Span, stmts: Vec<Stmt>) -> Block {
+    pub(super) fn finish_block(&self, start: Span, stmts: Vec<Stmt>) -> Block {
         Block { span: self.since(stmts.first().map_or(start, |first| first.span)), stmts }
     }
 
@@ -49,6 +49,8 @@ impl Parser<'_> {
         let start = self.span();
         self.refuse_unsupported_statement()?;
         let kind = match (self.spelling(0), self.spelling(1)) {
+            ("if", "let") => self.if_let()?,
+            ("while", "let") => self.while_let()?,
             ("if", _) => self.if_statement()?,
             ("while", _) => {
                 self.bump();
@@ -73,7 +75,7 @@ impl Parser<'_> {
         self.finish_statement(start, kind)
     }
 
-    fn finish_statement(&mut self, start: Span, kind: StmtKind) -> Parsed<Stmt> {
+    pub(super) fn finish_statement(&mut self, start: Span, kind: StmtKind) -> Parsed<Stmt> {
         let span = self.since(start);
         Ok(Stmt { id: self.node(span)?, kind, span })
     }
@@ -93,9 +95,10 @@ impl Parser<'_> {
             {
                 ("declarations inside a function", MOVE)
             }
-            ("if" | "while", "let") => ("`if let` and `while let`", "use `match`"),
             ("try", ":") if self.token(2).kind == TokenKind::Newline => ("exceptions", RESULT),
-            ("raise", _) if has_operand => ("exceptions", RESULT),
+            ("raise", _) if has_operand || matches!(self.token(1).kind, TokenKind::Str(_)) => {
+                ("exceptions", RESULT)
+            }
             ("del", _) if has_operand => ("`del` statements", "a local drops at its block's end"),
             ("global" | "nonlocal", _) if has_operand => {
                 ("`global` and `nonlocal`", "pass the value as an argument")
