@@ -1,8 +1,8 @@
 //! Adapters, consumers and `join`, described to `chaski-lowering`.
 
 use chaski_lowering::{
-    Argument, Branch, Callable, Calls, ErrorPolicy, Form, Join, Method, Parameter, SourceCall,
-    Value, check_call, check_join, expected_parameters,
+    Argument, Branch, Callable, Calls, Form, Join, Method, Parameter, SourceCall, Value,
+    check_call, check_join, expected_parameters,
 };
 
 use super::Body;
@@ -117,15 +117,11 @@ impl Body<'_, '_, '_> {
                     calls: Calls::Shared,
                 })
             }
-            (ExprKind::Call(call), _) if program.library_name(&ty) == Some("ErrorPolicy") => {
-                const POLICIES: [ErrorPolicy; 3] =
-                    [ErrorPolicy::FailFast, ErrorPolicy::CollectAll, ErrorPolicy::Ignore];
-                match call.callee {
-                    Callee::Variant(_, index) => Value::Policy(POLICIES[index]),
-                    _ => Value::Typed(ty),
-                }
-            }
-            _ => Value::Typed(ty),
+            _ => match self.written_policy(value) {
+                Some(policy) => Value::Policy(policy),
+                None if self.is_never_collect_all(value) => Value::NeverCollectAll,
+                None => Value::Typed(ty),
+            },
         };
         let span = arg.name.as_ref().map_or(arg.value.span, |name| name.span.to(arg.value.span));
         Argument {

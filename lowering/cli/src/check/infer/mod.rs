@@ -17,10 +17,11 @@ mod matching;
 mod operator;
 mod path;
 mod pattern;
+mod policy;
 mod scope;
 mod statement;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use chaski_lowering::{self as lowering, Code, Host as _};
 
@@ -81,6 +82,8 @@ struct Body<'c, 'a, 's> {
     provisional: Vec<Diagnostic>,
     /// The default values being expanded.
     defaults: Vec<Span>,
+    /// The immutable variables that hold a policy other than `CollectAll`.
+    never_collect_all: HashSet<LocalId>,
 }
 
 /// The function or closure that `return`, `await` and `?` belong to.
@@ -122,6 +125,7 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
             conformances: Vec::new(),
             provisional: Vec::new(),
             defaults: Vec::new(),
+            never_collect_all: HashSet::new(),
         }
     }
 

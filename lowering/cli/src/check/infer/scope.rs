@@ -1,7 +1,7 @@
 //! `async with` and `with validation_policy`.
 
 use chaski_lowering::{
-    AsyncWith, Host as _, PolicyScope, ScopeBody, check_async_with, check_policy_scope,
+    AsyncWith, Code, Host as _, PolicyScope, ScopeBody, check_async_with, check_policy_scope,
 };
 
 use super::Body;
@@ -9,7 +9,7 @@ use super::path::Meaning;
 use crate::check::host::offsets;
 use crate::check::tree::{Expr, ExprKind, Operand, Pattern, Scope, ScopeKind, Wants};
 use crate::check::ty::{Traits, Ty, TypeId};
-use crate::diagnostic::code;
+use crate::diagnostic::{Diagnostic, code};
 use crate::syntax::ast::{self, PatternKind};
 
 impl Body<'_, '_, '_> {
@@ -21,6 +21,7 @@ impl Body<'_, '_, '_> {
             (self.in_scope.len(), self.frame.failures.len(), self.frame.awaits);
         let pattern =
             with.binding.as_ref().zip(entry).map(|(binding, entry)| self.bind_all(binding, &entry));
+        let first_error = self.checker.diagnostics.len();
         let body = self.statements(&with.body, None);
 
         let (header, falls_through) = (offsets(with.header), !body.diverges());
@@ -33,6 +34,12 @@ impl Body<'_, '_, '_> {
                 body: ScopeBody { failures, falls_through },
             };
             let checked = check_async_with(&self.host(), &self.frame.function, &node);
+            if checked.diagnostics.iter().any(|found| found.code == Code::IncompatibleError) {
+                // The header names the one error type that would carry the body's failures too.
+                let is_covered =
+                    |found: &mut Diagnostic| found.code == Code::IncompatibleError.as_str();
+                self.checker.diagnostics.extract_if(first_error.., is_covered).for_each(drop);
+            }
             self.report(with.header, checked.diagnostics);
             let Some(plan) = checked.plan else { return Expr::invalid(with.header) };
             self.frame.failures.extend(plan.exit_error().cloned());

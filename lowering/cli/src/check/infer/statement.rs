@@ -161,6 +161,7 @@ impl Body<'_, '_, '_> {
         if diverges {
             return out.push(value);
         }
+        self.note_policy(&pattern, &value);
         out.push(Expr::new(ExprKind::Let(pattern, Box::new(value)), Ty::NONE, span));
         out.append(&mut assignments);
     }
