@@ -116,6 +116,7 @@ fn async_status_must_suit_the_consumer() {
         call,
         &[
             "Laps.for_each_concurrent((int) -> None, limit=2)",
+            "Laps.for_each_concurrent((int) -> Awaitable[None], limit=2)",
             "Tape.for_each_concurrent(async (int) -> None, limit=2)",
             "Tape.for_each(async (int) -> None)",
             "Lines.for_each(async (Row) -> Result[None, Full])",
@@ -199,6 +200,8 @@ fn a_wrong_option_is_one_diagnostic() {
             "Laps.for_each_batch((list[int]) -> None, szie=2)",
             "Parsed.for_each((Row) -> None, item_errors=ErrorPolicy, report_item_errors=(BadRow) -> None)",
             "Laps.collect(retries=3)",
+            "Laps.for_each_concurrent(async (int) -> None, workers=2)",
+            "Laps.for_each((int) -> Result[None, Full], batch_errors=ErrorPolicy, report_batch_error=(int, Full) -> None)",
             "Laps.collect(size=3)",
             "Laps.for_each((int) -> Result[None, Full], batch_errors=ErrorPolicy.Ignore)",
             "Laps.map((int) -> int, item_errors=ErrorPolicy.Ignore)",

@@ -78,7 +78,7 @@ impl<'a, T> Arguments<'a, T> {
         let mut guesses = Vec::new();
         for (index, argument) in call.arguments.iter().enumerate() {
             let meant = match argument.name.as_deref() {
-                Some(name) => role(method, name).ok_or_else(|| unknown_keyword(method, name)),
+                Some(name) => role(method, name).ok_or_else(|| unknown_keyword(call, name)),
                 None => match required.next() {
                     Some((_, role)) if !is_option(role) => Ok(role),
                     next => Err(stray_positional(method, next)),
@@ -91,7 +91,9 @@ impl<'a, T> Arguments<'a, T> {
                 }
                 Ok(role) => sorted.roles.push((index, role)),
                 Err(Mistake { message, help, meant }) => {
-                    invalid(argument.span, (message, help));
+                    if !follows_misplaced_policy(call, argument) {
+                        invalid(argument.span, (message, help));
+                    }
                     guesses.extend(meant.map(|role| (index, role)));
                 }
             }
@@ -145,7 +147,21 @@ fn stray_positional(method: Method, next: Option<(&str, Role)>) -> Mistake {
     }
 }
 
-fn unknown_keyword(method: Method, name: &str) -> Mistake {
+fn is_written<T>(call: &SourceCall<T>, keyword: &str) -> bool {
+    call.arguments.iter().any(|argument| argument.name.as_deref() == Some(keyword))
+}
+
+/// Whether `argument` is another consumer's reporter, given beside that consumer's policy. The pair
+/// is one mistake, which is reported at the policy.
+fn follows_misplaced_policy<T>(call: &SourceCall<T>, argument: &Argument<T>) -> bool {
+    Method::ALL.iter().any(|&owner| {
+        argument.name.as_deref().and_then(|name| role(owner, name)) == Some(Role::CallbackReporter)
+            && is_written(call, keyword(owner, Role::CallbackPolicy))
+    })
+}
+
+fn unknown_keyword<T>(call: &SourceCall<T>, name: &str) -> Mistake {
+    let method = call.method;
     let owners = Method::ALL.iter().filter(|&&other| role(other, name).is_some_and(is_option));
     let owners: Vec<_> = owners.copied().collect();
     let mut message = format!("`{method}` has no option `{name}`");
@@ -157,6 +173,12 @@ fn unknown_keyword(method: Method, name: &str) -> Mistake {
         }
         None => closest_name(name, parameters(method).map(|(own, _)| own)),
     };
+    // A keyword that resembles nothing may be the writer's own word for the one that is missing.
+    let suggestion = suggestion.or_else(|| {
+        let mut required =
+            parameters(method).filter(|&(_, role)| is_required(role) && is_option(role));
+        required.find(|(own, _)| !is_written(call, own)).map(|(own, _)| own)
+    });
     Mistake {
         message,
         help: suggestion.map_or_else(|| options_of(method), |own| format!("did you mean `{own}`?")),

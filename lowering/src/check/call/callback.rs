@@ -45,9 +45,10 @@ impl<H: Host> CallCheck<'_, H> {
                 return None;
             }
         };
+        let reported = self.diagnostics.len();
         self.check_async_status(span, callback);
-        // The rest of the plain form's contract is beside the point for a callback that it cannot run.
-        if self.items.form == Form::Plain && callback.is_async {
+        // The cure changes the method or the callback, and with it the rest of the contract.
+        if self.diagnostics.len() > reported {
             return None;
         }
         self.check_input(span, callback);

@@ -155,7 +155,19 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
                 Block::default()
             }
         };
+        if !self.frame.function.is_async {
+            self.keep_first_suspension(errors);
+        }
         self.finish(body, first_local, errors);
+    }
+
+    /// A missing `async` is one mistake, however often the body waits.
+    fn keep_first_suspension(&mut self, first_error: usize) {
+        let diagnostics = &mut self.checker.diagnostics;
+        let waits = |found: &mut Diagnostic| found.code == Code::OutsideAsyncFunction.as_str();
+        let first =
+            diagnostics.extract_if(first_error.., waits).min_by_key(|found| found.span.start);
+        diagnostics.extend(first);
     }
 
     /// `ty` with each opaque type left for the body to choose.
