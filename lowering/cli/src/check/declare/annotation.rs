@@ -175,8 +175,8 @@ impl<'a> Checker<'a, '_> {
             ("Never", 0) if self.modules[context.module].is_library => return Ty::NEVER,
             ("Owned" | "Borrowed" | "Reference", _) => {
                 let what = format!("`{}` in this position", name.name);
-                let help = "`Owned` and `Borrowed` wrap a parameter's whole type, and \
-                            `Reference` a manager that enters as itself";
+                let help = "it wraps a parameter's whole type; `Reference` also wraps a manager \
+                            that enters as itself";
                 self.unsupported(span, &what, help);
             }
             ("set" | "Set" | "bytes" | "i32" | "u8" | "u32" | "u64" | "f32" | "Generator", _) => {

@@ -40,8 +40,8 @@ impl Checker<'_, '_> {
             // A cursor is never copied, and `__aiter__` on one can only give it back.
             let def = &mut self.program.types[id.0];
             def.derived = def.derived.without(Traits::CLONE | Traits::COPY);
-            if !is_iterable {
-                def.methods.remove("__aiter__");
+            if !is_iterable && let Some(acquire) = def.methods.remove("__aiter__") {
+                self.refuse_acquisition(acquire);
             }
         }
         if is_manager {
@@ -134,16 +134,27 @@ impl Checker<'_, '_> {
         self.program.types[id.0].enters_itself = enters_itself;
     }
 
-    /// Whether a method's last statement is `return self`.
+    /// An iterator's own `__aiter__` is never called, so it may do nothing that would be missed.
+    fn refuse_acquisition(&mut self, method: FunctionId) {
+        if self.statements_of(method).len() > 1 || !self.returns_self(method) {
+            let what = "an iterator whose `__aiter__` does more than `return self`";
+            let help = "move it to a class that adopts `AsyncIterable` and returns this iterator";
+            self.unsupported(self.program.function(method).span, what, help);
+        }
+    }
+
+    /// Whether a method ends by returning `self`.
     fn returns_self(&self, method: FunctionId) -> bool {
-        let Origin::Function(ast::Function { body: Some(body), .. }) =
-            self.function_syntax[method.0].syntax
-        else {
-            return false;
-        };
-        let Some(StmtKind::Return(Some(value))) = body.stmts.last().map(|stmt| &stmt.kind) else {
-            return false;
-        };
-        matches!(&value.kind, ExprKind::Name(name) if name == "self")
+        matches!(
+            self.statements_of(method).last().map(|stmt| &stmt.kind),
+            Some(StmtKind::Return(Some(ast::Expr { kind: ExprKind::Name(name), .. }))) if name == "self"
+        )
+    }
+
+    fn statements_of(&self, method: FunctionId) -> &[ast::Stmt] {
+        match self.function_syntax[method.0].syntax {
+            Origin::Function(ast::Function { body: Some(body), .. }) => &body.stmts,
+            _ => &[],
+        }
     }
 }

@@ -42,6 +42,9 @@ impl<'a> Checker<'a, '_> {
         let has_receiver = !params.is_empty();
         self.refuse_duplicates(decl.params.iter().map(|param| &param.name));
         params.extend(decl.params.iter().map(|param| self.parameter(&mut context, param)));
+        if is_empty(decl) && !is_library {
+            self.unbind(&context.generics[context.generics.len() - decl.generics.len()..], &params);
+        }
         let returns = match &decl.returns {
             Some(ty) if decl.name.name == "__enter__" => {
                 self.entry_annotation(&mut context, Position::Opaque, ty)
@@ -76,11 +79,22 @@ impl<'a> Checker<'a, '_> {
         let mut local = Local::new(&param.name.name, param.name.span, Ty::UNKNOWN, Role::Parameter);
         local.is_mut = param.is_mut;
         if let Some(written) = &param.ty {
-            let (ownership, written) = self.ownership(context, written);
+            let (ownership, mut written) = self.ownership(context, written);
+            if let Some(("Reference", [inner])) = self.undeclared(context, written) {
+                (local.is_mut, written) = (true, inner);
+            }
             local.ownership = ownership;
             local.ty = self.annotation(context, Position::Parameter, written);
         }
         self.program.add_local(local)
+    }
+
+    /// Lets a function that only drops its arguments, as `def close[T](value: Owned[T])` does, take
+    /// values that cannot be copied or shown.
+    fn unbind(&mut self, generics: &[GenericId], params: &[LocalId]) {
+        if params.iter().all(|&param| self.program.local(param).ty.args.is_empty()) {
+            generics.iter().for_each(|id| self.program.generics[id.0].bounds = Traits::NONE);
+        }
     }
 
     /// A stub has no body to infer from, so it says how each parameter is passed.
@@ -224,4 +238,9 @@ impl<'a> Checker<'a, '_> {
             }
         }
     }
+}
+
+fn is_empty(function: &ast::Function) -> bool {
+    let is_pass = |stmt: &ast::Stmt| matches!(stmt.kind, ast::StmtKind::Pass);
+    function.body.as_ref().is_some_and(|body| body.stmts.iter().all(is_pass))
 }
