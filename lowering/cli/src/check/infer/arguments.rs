@@ -114,6 +114,7 @@ impl Body<'_, '_, '_> {
     }
 
     fn fit(&mut self, value: Expr, formal: &Formal) -> Expr {
+        self.protect_policy(&value, formal.wants);
         match formal.takes {
             Takes::Value if value.ty == Ty::NEVER && formal.wants != Wants::Value => {
                 let (id, span) = (self.checker.syntax_function("typed"), value.span);

@@ -3,7 +3,7 @@
 use chaski_lowering::ErrorPolicy;
 
 use super::Body;
-use crate::check::tree::{Block, Callee, Expr, ExprKind, Pattern};
+use crate::check::tree::{Block, Callee, Expr, ExprKind, Pattern, Wants};
 
 const POLICIES: [ErrorPolicy; 3] =
     [ErrorPolicy::FailFast, ErrorPolicy::CollectAll, ErrorPolicy::Ignore];
@@ -47,6 +47,16 @@ impl Body<'_, '_, '_> {
             && self.is_never_collect_all(value)
         {
             self.never_collect_all.insert(local);
+        }
+    }
+
+    /// Keeps a `mut` parameter from replacing a policy that is taken to be known.
+    pub(super) fn protect_policy(&mut self, argument: &Expr, wants: Wants) {
+        if let Wants::Parameter(parameter) = wants
+            && self.checker.program.local(parameter).is_mut
+            && self.is_never_collect_all(argument)
+        {
+            self.require_mutable(argument);
         }
     }
 }

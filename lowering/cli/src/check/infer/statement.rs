@@ -227,7 +227,7 @@ impl Body<'_, '_, '_> {
     }
 
     /// Replacing a whole variable needs `mut`; changing a part of it does not.
-    fn require_mutable(&mut self, target: &Expr) {
+    pub(super) fn require_mutable(&mut self, target: &Expr) {
         let Some(place) = target.place().filter(|place| place.steps.is_empty()) else { return };
         let local = self.checker.program.local(place.local);
         if !local.is_mut && local.ty != Ty::UNKNOWN {
