@@ -4,6 +4,7 @@
 //! nobody can abort, and is counted by the nearest [`Owner`]: the one that is polling or dropping
 //! the future, or else the running task's. An owner that is dropped in turn orphans its own wait.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::panic::resume_unwind;
@@ -24,6 +25,8 @@ struct Orphans {
     running: Cell<usize>,
     owner: Cell<Option<Wakeup>>,
     first_panic: Cell<Option<Payload>>,
+    /// Dropped with this, when the owner has seen the last orphan end.
+    kept: RefCell<Vec<Box<dyn Any>>>,
 }
 
 /// Counts one orphan until it ends, or is dropped with its runtime.
@@ -94,11 +97,29 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
     adopt(Box::pin(cleanup));
 }
 
+/// For a task that is ending: drops `value` just before its handle gets the result. That is now,
+/// unless the task has cleanup to wait for.
+#[inline]
+pub(crate) fn drop_when_complete(value: impl Any) {
+    let orphans = context::with(|scheduler| {
+        let scheduler = scheduler?;
+        scheduler.owners.tasks.borrow().get(&scheduler.running.get().index()).map(Owner::orphans)
+    });
+    if let Some(orphans) = orphans {
+        orphans.kept.borrow_mut().push(Box::new(value));
+    }
+}
+
 impl Owner {
-    fn count_one(&self) -> Running {
+    fn orphans(&self) -> Rc<Orphans> {
         let orphans = self.0.take().unwrap_or_default();
-        orphans.running.update(|running| running + 1);
         self.0.set(Some(Rc::clone(&orphans)));
+        orphans
+    }
+
+    fn count_one(&self) -> Running {
+        let orphans = self.orphans();
+        orphans.running.update(|running| running + 1);
         Running(orphans)
     }
 

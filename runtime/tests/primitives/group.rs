@@ -2,6 +2,7 @@ use std::future::pending;
 
 use chaski::prelude::TaskOutcome::{Cancelled, Failed, Panicked, Succeeded};
 use chaski::prelude::*;
+use chaski::structured::with_cleanup;
 use chaski::testing;
 use chaski::validation::{current_policy, validation_policy_sync};
 
@@ -214,4 +215,54 @@ fn a_deep_chain_of_groups_is_cancelled_on_a_small_stack() {
             assert_eq!(news.recv().await, None);
         });
     });
+}
+
+/// Never ends, and leaves `milliseconds` of cleanup when it is dropped.
+async fn slow_to_clean_up(milliseconds: u64) -> Result<u32, u32> {
+    with_cleanup(async |cleanup| {
+        cleanup.defer_async(sleep(ms(milliseconds)));
+        pending().await
+    })
+    .await
+}
+
+#[test]
+fn a_member_ends_when_its_cleanup_does_and_holds_back_no_other_meanwhile() {
+    let test = async |clock: testing::VirtualClock| {
+        let mut group = Group::new();
+        group
+            .spawn("untidy", async { timeout(ms(1), slow_to_clean_up(20)).await.unwrap_or(Ok(0)) });
+        group.spawn("quick", after(5, Ok(1)));
+        assert_eq!((group.next().await, clock.elapsed()), (Some(Succeeded("quick", 1)), ms(5)));
+        assert_eq!((group.next().await, clock.elapsed()), (Some(Succeeded("untidy", 0)), ms(21)));
+    };
+    testing::Harness::new().spin_limit(10_000).seeds(50).check(test).unwrap();
+}
+
+#[test]
+fn shutdown_sleeps_through_its_members_cleanup_and_lists_them_as_that_ends() {
+    let test = async |clock: testing::VirtualClock| {
+        let mut group = Group::new();
+        group.spawn("slow", slow_to_clean_up(30));
+        group.spawn("quick", slow_to_clean_up(10));
+        clock.settle().await;
+        assert_eq!(group.shutdown().await.undelivered, [Cancelled("quick"), Cancelled("slow")]);
+        assert_eq!(clock.elapsed(), ms(30));
+    };
+    testing::Harness::new().spin_limit(10_000).seeds(50).check(test).unwrap();
+}
+
+#[test]
+fn a_member_that_is_cleaning_up_can_be_detached_or_dropped_with_its_runtime() {
+    let mut group = Group::new();
+    testing::run(async |_| {
+        for id in ["detached", "orphan"] {
+            group.spawn(id, slow_to_clean_up(if id == "orphan" { 50 } else { 10 }));
+        }
+        sleep(ms(1)).await;
+        drop(Manual::waiting(group.shutdown()));
+        sleep(ms(1)).await;
+        assert!(group.detach(&"detached").unwrap().await.unwrap_err().is_cancelled());
+    });
+    assert_eq!(chaski::block_on(group.shutdown()).undelivered, [Cancelled("orphan")]);
 }

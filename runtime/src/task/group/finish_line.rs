@@ -5,11 +5,12 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use crate::executor::cleanup;
 use crate::wait::{Lock, Operation, Turn, WaitQueue, Wakes};
 
 #[derive(Default)]
 pub(super) struct FinishLine {
-    /// The keys of the members whose futures are gone, in that order.
+    /// The keys of the members that have ended, cleanup included, in that order.
     pub(super) ended: VecDeque<usize>,
     /// The serial numbers of former members that have yet to end. Their keys are reused.
     detached: BTreeSet<u64>,
@@ -27,11 +28,11 @@ impl FinishLine {
 }
 
 pin_project_lite::pin_project! {
-    /// A member's future. However it ends, it is dropped, and then so is its entrant.
+    /// A member's future. However it ends, it is dropped, and then so is its finish.
     pub(super) struct Tracked<F> {
         #[pin]
         pub(super) future: F,
-        pub(super) entrant: Entrant,
+        pub(super) finish: Finish,
     }
 }
 
@@ -41,6 +42,16 @@ impl<F: Future> Future for Tracked<F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<F::Output> {
         self.project().future.poll(cx)
+    }
+}
+
+/// Has its entrant cross the line once the cleanup that the member left behind has run.
+pub(super) struct Finish(pub(super) Option<Entrant>);
+
+impl Drop for Finish {
+    #[inline]
+    fn drop(&mut self) {
+        cleanup::drop_when_complete(self.0.take());
     }
 }
 

@@ -11,7 +11,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use finish_line::{Entrant, FinishLine, Tracked};
+use finish_line::{Entrant, Finish, FinishLine, Tracked};
 pub use outcome::{ShutdownReport, TaskGroupFailure, TaskOutcome};
 use slab::Slab;
 pub use waits::{NextOutcome, Shutdown};
@@ -28,7 +28,8 @@ const KEPT_MEMBERS: usize = 1 << 14;
 /// Owns spawned tasks, and delivers their outcomes in the order in which they end.
 ///
 /// A member's failure or panic is its outcome, and stops nothing else. Dropping the group aborts
-/// its members without waiting for them; [`shutdown`](Self::shutdown) also waits.
+/// its members without waiting for them; [`shutdown`](Self::shutdown) also waits. A member has
+/// ended once any [deferred cleanup](crate::structured) that it left behind has run.
 ///
 /// ```
 /// use chaski::task::{TaskGroup, TaskOutcome};
@@ -89,7 +90,7 @@ impl<Id, T, E> TaskGroup<Id, T, E> {
         let (key, serial) = (self.members.vacant_key(), self.spawned);
         self.spawned += 1;
         let entrant = Entrant { line: Arc::clone(&self.line), key, serial };
-        let handle = spawn(Tracked { future: operation, entrant });
+        let handle = spawn(Tracked { future: operation, finish: Finish(Some(entrant)) });
         self.members.insert(Member { id, serial, handle });
     }
 
@@ -105,9 +106,10 @@ impl<Id, T, E> TaskGroup<Id, T, E> {
         NextOutcome::new(self)
     }
 
-    /// Gives up the oldest member with this id, and returns its handle. It looks at every member.
+    /// Gives up the oldest member with this id, and returns its handle.
     ///
-    /// The task goes on by itself. If it has ended undelivered, the handle has its result.
+    /// The task goes on by itself. If it has ended undelivered, the handle has its result. Ids need
+    /// only be comparable, so each call takes time in proportion to the number of members.
     pub fn detach(&mut self, id: &Id) -> Option<JoinHandle<Result<T, E>>>
     where
         Id: PartialEq,
@@ -203,6 +205,9 @@ impl<Id, T, E> AsyncContextManager for TaskGroup<Id, T, E> {
         self
     }
 
+    /// # Cancel safety
+    ///
+    /// Dropping the future drops the outcomes that it has taken. The other members stay.
     async fn exit(&mut self, exit: ScopeExit) -> Self::Exit {
         if matches!(exit, ScopeExit::Error | ScopeExit::Panic | ScopeExit::Cancelled) {
             self.abort_all();
