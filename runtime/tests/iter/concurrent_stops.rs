@@ -1,7 +1,7 @@
 //! `for_each_concurrent`: stops, shutdown and dropping.
 
 use chaski::cancel::CancellationToken;
-use chaski::iter::ConsumptionFailure::{Callback, Cancelled, Deadline};
+use chaski::iter::ConsumptionFailure::{Callback, Cancelled, Deadline, Item, Source};
 use chaski::iter::ErrorPolicy::{CollectAll, FailFast};
 use chaski::iter::{self, AsyncFallibleIterator, AsyncIterator};
 use chaski::sync::Mutex;
@@ -47,6 +47,23 @@ fn a_failure_that_finishes_as_the_stop_fires_is_reported() {
             .await;
         assert_eq!(outcome, stopped([1, 0, 0, 1], Cancelled, &[], &[]));
         assert_eq!(log.events(), ["1"]);
+    });
+}
+
+#[test]
+fn a_stop_does_not_hide_a_failure_that_was_read_during_a_report() {
+    run(async {
+        for (step, counts, failure) in
+            [(0, [1, 0, 0, 1], Source("broken")), (-7, [2, 0, 1, 1], Item(-7))]
+        {
+            let mut run = (script(&[1, step]).taking(5).results())
+                .for_each_concurrent(2, slow_even)
+                .callback_errors_async(CollectAll, async |_, _| pause(90).await)
+                .deadline(in_ms(50))
+                .run();
+            assert_eq!(run.outcome().await, stopped(counts, failure, &[], &[]));
+            assert_eq!(run.shutdown().await, [1]);
+        }
     });
 }
 

@@ -194,6 +194,13 @@ impl Model<'_> {
         {
             ending = Err(Callback(input[0]));
         }
+        match self.arrived.and_then(|id| Some((id, self.plan.steps.get(id)?.kind))) {
+            Some((id, Kind::SourceFailure)) => ending = Err(Source(id)),
+            Some((id, Kind::BadItem)) if self.plan.item_policy == FailFast => {
+                ending = Err(Item(id))
+            }
+            _ => {}
+        }
         if let Method::Collect { .. } = self.plan.method {
             self.progress.delivered = self.pending.len();
             self.events.push(Event::Delivered(mem::take(&mut self.pending)));

@@ -160,14 +160,21 @@ where
         ending
     }
 
-    /// Accounts for what was still waiting behind a reporter when a stop ended the run, and
-    /// returns the input of the call whose failure is the outcome's, if there is one.
+    /// Accounts for what was still waiting behind a reporter when a stop ended the run. A
+    /// failure among it that would have ended the run takes the stop's place.
+    ///
+    /// Returns the input of the call whose failure is the outcome's, if there is one.
     pub(super) fn finish(self, ending: &mut Ending<Src, F>) -> Option<Loan<'r, Src::Value, F>> {
         let mut flight = self.flight.borrow_mut();
-        if let Some(read) = self.early
-            && let Step::Deliver(input) = flight.engine.accept(read)
-        {
-            flight.engine.hold(input);
+        match self.early.map(|read| flight.engine.accept(read)) {
+            Some(Step::Deliver(input)) => flight.engine.hold(input),
+            Some(Step::Fail(error)) => *ending = Err(ConsumptionFailure::Source(error)),
+            Some(Step::Report(error)) => {
+                if let Err(failure) = flight.engine.item_reported(error, true, Ok(())) {
+                    *ending = Err(failure);
+                }
+            }
+            Some(Step::Continue) | None => {}
         }
         if matches!(ending, Err(ConsumptionFailure::Cancelled | ConsumptionFailure::Deadline))
             && flight.engine.callbacks_fail_fast()
