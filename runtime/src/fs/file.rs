@@ -46,14 +46,16 @@ use crate::task::{JoinHandle, spawn_blocking};
 /// # Cancel safety
 ///
 /// A dropped read loses nothing. A dropped write may still happen, before the next operation. If
-/// that next operation is a write that starts with the same bytes, it is taken as the retry, and
-/// they are written once. Dropping the file treats its job as the [module](super#cancel-safety)
-/// says.
+/// the next one other than a flush is a write that starts with the same bytes, it is taken as the
+/// retry, and they are written once. Dropping the file treats its job as the
+/// [module](super#cancel-safety) says.
 pub struct File {
     file: Arc<fs::File>,
     cache: Cache,
     chunks: Chunks,
     write: Option<JoinHandle<Written>>,
+    /// A write that has ended, and that no caller has been told of.
+    unreported: Option<Written>,
 }
 
 struct Written {
@@ -111,6 +113,7 @@ impl File {
             file: Arc::new(file),
             chunks: Chunks::default(),
             write: None,
+            unreported: None,
         }
     }
 
@@ -183,10 +186,19 @@ impl File {
         }));
     }
 
+    /// Waits for the write in flight, if any, and keeps its result for a retry.
+    #[inline]
+    fn poll_written(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        if let Some(written) = ready!(poll_job(&mut self.write, cx))? {
+            self.unreported = Some(written);
+        }
+        Poll::Ready(Ok(()))
+    }
+
     /// Waits for a write whose future was dropped. Nobody is left to hear how it went.
     #[inline]
     fn poll_abandoned_write(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        poll_job(&mut self.write, cx).map(drop)
+        self.poll_written(cx).map(|_| self.unreported = None)
     }
 
     /// Waits until no job is in flight, and puts the system's position where the user's is.
@@ -242,8 +254,9 @@ impl AsyncRead for File {
         cx: &mut Context<'_>,
         buffer: &mut [u8],
     ) -> Poll<io::Result<usize>> {
-        let Self { file, cache, chunks, write } = &mut *self;
-        if buffer.len() >= FIRST_CHUNK && chunks.is_spent() && write.is_none() {
+        let Self { file, cache, chunks, write, unreported } = &mut *self;
+        let is_settled = chunks.is_spent() && write.is_none() && unreported.is_none();
+        if buffer.len() >= FIRST_CHUNK && is_settled {
             ready!(budget::poll_available(cx));
             if let Some(count) = cache.read(file, buffer) {
                 return Poll::Ready(Ok(count));
@@ -263,8 +276,9 @@ impl AsyncWrite for File {
             return crate::io::poll_nothing(cx);
         }
         loop {
+            ready!(self.poll_written(cx))?;
             // The trait does not promise that this call continues the last one, so compare.
-            if let Some(written) = ready!(poll_job(&mut self.write, cx))?
+            if let Some(written) = self.unreported.take()
                 && !written.bytes.is_empty()
                 && bytes.starts_with(&written.bytes)
             {
@@ -276,9 +290,9 @@ impl AsyncWrite for File {
         }
     }
 
-    /// Only a dropped write can be outstanding.
+    /// Only a write that returned `Pending` can be outstanding. Its caller may still repeat it.
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        ready!(self.poll_abandoned_write(cx));
+        ready!(self.poll_written(cx))?;
         crate::io::poll_nothing(cx)
     }
 

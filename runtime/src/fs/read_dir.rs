@@ -7,6 +7,7 @@ use std::io;
 use std::path::Path;
 
 use super::file::finish_later;
+use crate::executor::budget;
 use crate::io::chunks::poll_job;
 use crate::iter::AsyncFallibleIterator;
 use crate::structured::blocking;
@@ -67,6 +68,7 @@ impl AsyncFallibleIterator for ReadDir {
     type Error = io::Error;
 
     async fn next(&mut self) -> io::Result<Option<DirEntry>> {
+        poll_fn(budget::poll_spend).await;
         if self.batch.entries.is_empty() {
             if let Some(rest) = self.batch.rest.take() {
                 self.job = Some(spawn_blocking(|| Batch::read(rest)));

@@ -177,6 +177,21 @@ fn a_dropped_write_is_not_mistaken_for_the_next_nor_doubled_by_a_retry() {
 }
 
 #[test]
+fn a_flush_between_a_pending_write_and_its_retry_does_not_double_it() {
+    chaski::testing::run(async |_| {
+        let path = tempfile::NamedTempFile::new()?.into_temp_path();
+        let mut file = File::create(&path).await?;
+        if file.write(b"once").now_or_never().is_none() {
+            file.flush().await?;
+            file.write_all(b"once").await?;
+        }
+        assert_eq!(std::fs::read_to_string(&path)?, "once");
+        std::io::Result::Ok(())
+    })
+    .unwrap();
+}
+
+#[test]
 fn reading_goes_on_when_the_file_grows() {
     chaski::testing::run(async |_| {
         // It ends with a full chunk of the largest size, so a read ahead finds the end.
@@ -229,12 +244,16 @@ fn cancellation_returns_only_when_the_job_has() {
 }
 
 #[test]
-fn buffered_reads_and_seeks_give_way_to_a_timeout() {
+fn buffered_reads_seeks_and_listings_give_way_to_a_timeout() {
     run(async || {
         let mut file = File::open("/dev/zero").await?;
         gives_way(async || file.read(&mut [0]).await).await;
         gives_way(async || file.seek(SeekFrom::Start(0)).await).await;
         gives_way(async || file.flush().await).await;
+
+        let folder = tempfile::tempdir()?;
+        let mut entries = fs::read_dir(&folder).await?;
+        gives_way(async || entries.next().await).await;
 
         let mut cached = tempfile::tempfile()?;
         cached.write_all(&pattern(1 << 20))?;
