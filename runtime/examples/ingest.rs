@@ -1,7 +1,7 @@
 //! Turns JSON lines into batches, and accounts for every line however the run ends.
 
 use std::cell::Cell;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, LineWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -45,7 +45,7 @@ struct Tally {
 async fn main() -> Result<()> {
     let options = parse_options()?;
     let input = open(&options).await?;
-    let mut quarantine: BufWriter<Box<dyn Write>> = BufWriter::new(match &options.quarantine {
+    let mut quarantine: LineWriter<Box<dyn Write>> = LineWriter::new(match &options.quarantine {
         Some(path) => Box::new(
             std::fs::File::create(path).with_context(|| format!("cannot create {path:?}"))?,
         ),

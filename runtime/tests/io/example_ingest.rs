@@ -1,6 +1,6 @@
 //! The `ingest` example, as a process.
 
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 
 use crate::fixtures::{Process, example};
 
@@ -64,4 +64,13 @@ fn ctrl_c_reports_what_was_delivered_and_what_was_pending() {
     assert_eq!((status.code(), &batch, output.as_str()), (Some(130), b"[1,2,3]\n", ""));
     assert!(errors.contains("stopped: interrupted\nthe records of lines 4 to 5 were not"));
     assert!(errors.ends_with("5 lines: 3 delivered, 2 pending, 0 bad, 0 blank\n"), "{errors}");
+}
+
+#[test]
+fn a_bad_line_is_reported_while_the_input_is_still_open() {
+    let mut process = Process::start(example("ingest").arg("-"));
+    process.0.stdin.as_mut().unwrap().write_all(b"{oops\n").unwrap();
+    // Progress comes once a second, so this wait has an end.
+    let mut errors = BufReader::new(process.0.stderr.as_mut().unwrap()).lines().take(10);
+    assert!(errors.any(|line| line.unwrap().contains("{oops")));
 }

@@ -1,8 +1,9 @@
 //! Runtimes, connections and processes for the tests.
 
 use std::io::{BufRead, BufReader};
-use std::path::PathBuf;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use chaski::net::{TcpListener, TcpStream};
@@ -77,12 +78,27 @@ impl Drop for Process {
     }
 }
 
-/// One of the crate's examples. `cargo test` builds them, unless it is given `--test`.
+/// One of the crate's examples. `cargo test --test io` does not build them, so this does if need be.
 pub fn example(name: &str) -> Command {
-    let path: PathBuf = std::env::current_exe().unwrap().with_file_name("../examples").join(name);
-    if !path.exists() {
-        let build = ["build", "--quiet", "--package", "chaski", "--examples"];
-        assert!(Command::new(env!("CARGO")).args(build).status().unwrap().success());
+    static BUILDING: Mutex<()> = Mutex::new(());
+    let test = std::env::current_exe().unwrap();
+    let profile = test.ancestors().nth(2).unwrap();
+    let path = profile.join("examples").join(name);
+    let _alone = BUILDING.lock();
+    if is_fresh(&path) != Some(true) {
+        let mut build = Command::new(env!("CARGO"));
+        build.args(["build", "--quiet", "--package", "chaski", "--examples", "--target-dir"]);
+        build.arg(profile.parent().unwrap());
+        build.args(profile.ends_with("release").then_some("--release"));
+        assert!(build.status().unwrap().success());
     }
     Command::new(path)
+}
+
+/// Whether `program` is newer than every source in the dependency file that cargo left beside it.
+fn is_fresh(program: &Path) -> Option<bool> {
+    let modified = |path: &Path| path.metadata().ok()?.modified().ok();
+    let (built, rule) = (modified(program)?, std::fs::read_to_string(program.with_extension("d")));
+    let is_older = |source: &str| modified(source.as_ref()).is_some_and(|edited| edited <= built);
+    Some(rule.ok()?.split_once(": ")?.1.split_whitespace().all(is_older))
 }
