@@ -1,11 +1,12 @@
 //! The places in the pool's queue, and the wait for one.
 
 use std::future::poll_fn;
+use std::marker::PhantomData;
 use std::ops::Deref;
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Claim, Lock, Permits, Take, Turn, Wait};
 
 const MAX_QUEUED: usize = 1024;
 
@@ -40,7 +41,7 @@ pub(super) struct Permit<L: Deref<Target = Lock<Permits>>>(L);
 
 impl<L: Deref<Target = Lock<Permits>>> Permit<L> {
     async fn take(permits: L) -> Self {
-        let mut wait = Wait::new(&permits, TakeOne);
+        let mut wait = Wait::new(&permits, Take::<OnePlace>(PhantomData));
         poll_fn(move |cx| wait.poll(cx)).await;
         Self(permits)
     }
@@ -52,23 +53,9 @@ impl<L: Deref<Target = Lock<Permits>>> Drop for Permit<L> {
     }
 }
 
-struct TakeOne;
+struct OnePlace;
 
-impl Operation for TakeOne {
-    type State = Permits;
-    type Output = ();
-
+impl Claim for OnePlace {
+    const PERMITS: u32 = 1;
     const WAITS_FOR: &'static str = "a place in the blocking pool's queue";
-
-    fn queue(permits: &mut Permits) -> &mut WaitQueue {
-        &mut permits.waiters
-    }
-
-    fn attempt(&mut self, permits: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<()> {
-        permits.take(1, turn).then_some(())
-    }
-
-    fn abandon(&mut self, permits: &mut Permits, turn: Turn, wakes: &mut Wakes) {
-        permits.abandon(1, turn, wakes);
-    }
 }

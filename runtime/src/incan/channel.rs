@@ -4,7 +4,6 @@ pub use self::{
     OneshotReceiver as RawOneshotReceiver, OneshotSender as RawOneshotSender,
     Receiver as RawReceiver, Sender as RawSender, SenderPermit as RawSenderPermit,
 };
-use super::map::map;
 use super::{clamp_count, to_int};
 use crate::channel::{self as inner, OneshotRecv, Recv, Sending};
 pub use crate::channel::{
@@ -12,6 +11,7 @@ pub use crate::channel::{
     WatchSender, watch,
 };
 use crate::iter::AsyncIterator;
+use crate::primitives::iter::Then;
 use crate::wait::Lock;
 
 /// Makes a channel that holds up to `buffer` values, and at least one.
@@ -65,7 +65,7 @@ impl<T> Sender<T> {
     /// Waits for room, and keeps it for one value.
     #[track_caller]
     pub fn reserve(&self) -> impl Future<Output = Result<SenderPermit<T>, SendError<()>>> {
-        map(self.0.reserve(), |room| room.map(|permit| SenderPermit(Lock::new(Some(permit)))))
+        Then::new(self.0.reserve(), |room| room.map(|permit| SenderPermit(Lock::new(Some(permit)))))
     }
 
     /// Whether the channel was closed, or has no receiver left.

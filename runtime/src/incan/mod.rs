@@ -80,7 +80,6 @@ macro_rules! incan_errors {
 pub mod channel;
 pub mod compat;
 pub mod lang;
-mod map;
 pub mod race;
 pub mod runtime;
 pub mod sync;

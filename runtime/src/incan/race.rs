@@ -4,9 +4,9 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use super::map::map;
 use super::task::RuntimeFuture;
 use super::time::timeout;
+use crate::primitives::iter::Then;
 use crate::race::Race;
 
 /// An operation and what to make of its output. It may borrow.
@@ -63,7 +63,7 @@ pub fn race_timeout<T, F: Future<Output = T>>(
     seconds: f64,
     task: F,
 ) -> impl Future<Output = Option<T>> {
-    map(timeout(seconds, task), Result::ok)
+    Then::new(timeout(seconds, task), Result::ok)
 }
 
 impl<R> Future for ScopedRaceArm<'_, R> {

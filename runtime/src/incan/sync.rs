@@ -8,8 +8,8 @@ pub use self::{
     RwLockReadGuard as RawRwLockReadGuard, RwLockWriteGuard as RawRwLockWriteGuard,
     Semaphore as RawSemaphore, SemaphorePermit as RawSemaphorePermit,
 };
-use super::map::map;
 use super::{clamp_count, to_int};
+use crate::primitives::iter::Then;
 use crate::sync as inner;
 pub use crate::sync::{Notify, OwnedSemaphorePermit as SemaphorePermit, SemaphoreAcquireError};
 
@@ -26,6 +26,14 @@ impl<T, G: DerefMut<Target = T>> Settable<G> {
     #[inline]
     fn with<R>(&self, visit: impl FnOnce(&mut T) -> R) -> R {
         visit(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    #[inline]
+    fn get(&self) -> T
+    where
+        T: Clone,
+    {
+        self.with(|value| value.clone())
     }
 
     #[inline]
@@ -47,7 +55,7 @@ impl<T> Mutex<T> {
     #[inline]
     #[track_caller]
     pub fn lock(&self) -> impl Future<Output = MutexGuard<T>> {
-        map(self.0.lock_owned(), |guard| MutexGuard(Settable::new(guard)))
+        Then::new(self.0.lock_owned(), |guard| MutexGuard(Settable::new(guard)))
     }
 
     /// Takes the lock if it is free and nobody waits for it.
@@ -68,7 +76,7 @@ impl<T> MutexGuard<T> {
     where
         T: Clone,
     {
-        self.0.with(|value| value.clone())
+        self.0.get()
     }
 
     /// Replaces the value.
@@ -91,14 +99,14 @@ impl<T> RwLock<T> {
     #[inline]
     #[track_caller]
     pub fn read(&self) -> impl Future<Output = RwLockReadGuard<T>> {
-        map(self.0.read_owned(), RwLockReadGuard)
+        Then::new(self.0.read_owned(), RwLockReadGuard)
     }
 
     /// Waits to write.
     #[inline]
     #[track_caller]
     pub fn write(&self) -> impl Future<Output = RwLockWriteGuard<T>> {
-        map(self.0.write_owned(), |guard| RwLockWriteGuard(Settable::new(guard)))
+        Then::new(self.0.write_owned(), |guard| RwLockWriteGuard(Settable::new(guard)))
     }
 
     /// Takes the lock for reading if no writer holds it or waits for it.
@@ -140,7 +148,7 @@ impl<T> RwLockWriteGuard<T> {
     where
         T: Clone,
     {
-        self.0.with(|value| value.clone())
+        self.0.get()
     }
 
     /// Replaces the value.
@@ -194,7 +202,7 @@ impl Barrier {
     #[inline]
     #[track_caller]
     pub fn wait(&self) -> impl Future<Output = i64> {
-        map(self.0.wait(), to_int)
+        Then::new(self.0.wait(), to_int)
     }
 }
 

@@ -14,6 +14,6 @@ mod wakes;
 
 pub(crate) use lock::Lock;
 pub(crate) use operation::{Operation, Wait, Waiter};
-pub(crate) use permits::Permits;
+pub(crate) use permits::{Claim, Permits, Take};
 pub(crate) use queue::{Turn, WaitQueue};
 pub(crate) use wakes::Wakes;

@@ -1,6 +1,8 @@
 //! A fair count: the logic of locks, semaphores and a channel's capacity.
 
-use super::{Turn, WaitQueue, Wakes};
+use std::marker::PhantomData;
+
+use super::{Operation, Turn, WaitQueue, Wakes};
 
 /// Permits go straight to the longest waiter, so a newcomer never overtakes one.
 pub(crate) struct Permits {
@@ -53,5 +55,40 @@ impl Permits {
             self.available -= wants as usize;
             self.waiters.choose_first(wakes);
         }
+    }
+}
+
+/// A fixed number of permits, and what a report calls them.
+pub(crate) trait Claim {
+    const PERMITS: u32;
+    const WAITS_FOR: &'static str;
+}
+
+/// Waits for the permits that `C` names.
+pub(crate) struct Take<C>(pub(crate) PhantomData<C>);
+
+impl<C: Claim> Operation for Take<C> {
+    type State = Permits;
+    type Output = ();
+
+    const WAITS_FOR: &'static str = C::WAITS_FOR;
+
+    #[inline]
+    fn queue(permits: &mut Permits) -> &mut WaitQueue {
+        &mut permits.waiters
+    }
+
+    #[inline]
+    fn wants(&self) -> u32 {
+        C::PERMITS
+    }
+
+    #[inline]
+    fn attempt(&mut self, permits: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<()> {
+        permits.take(C::PERMITS, turn).then_some(())
+    }
+
+    fn abandon(&mut self, permits: &mut Permits, turn: Turn, wakes: &mut Wakes) {
+        permits.abandon(C::PERMITS, turn, wakes);
     }
 }

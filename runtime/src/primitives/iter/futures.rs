@@ -50,7 +50,7 @@ impl<F: Future> Future for Cooperative<F> {
 
 pin_project! {
     /// Passes a future's output through a function.
-    pub(super) struct Then<F, G> {
+    pub(crate) struct Then<F, G> {
         #[pin]
         future: F,
         finish: G,
@@ -58,7 +58,7 @@ pin_project! {
 }
 
 impl<F: Future, G: FnMut(F::Output) -> T, T> Then<F, G> {
-    pub(super) fn new(future: F, finish: G) -> Self {
+    pub(crate) fn new(future: F, finish: G) -> Self {
         Self { future, finish }
     }
 }

@@ -8,17 +8,15 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use crate::executor::{Note, Site};
-use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Claim, Lock, Permits, Take, Turn, Wait};
 
 /// A writer holds every permit, and a reader one.
 const ALL: u32 = u32::MAX;
 
 /// One way to hold a lock.
-pub(super) trait Mode {
+pub(super) trait Mode: Claim {
     /// The way to hold the same lock alone, which tells a mutex from a read-write lock.
     type Writer;
-    const PERMITS: u32;
-    const WAITS_FOR: &'static str;
 }
 
 /// Holding a mutex.
@@ -30,18 +28,27 @@ pub(super) struct Read;
 
 impl Mode for Alone {
     type Writer = Self;
+}
+
+impl Claim for Alone {
     const PERMITS: u32 = ALL;
     const WAITS_FOR: &'static str = "a mutex";
 }
 
 impl Mode for Write {
     type Writer = Self;
+}
+
+impl Claim for Write {
     const PERMITS: u32 = ALL;
     const WAITS_FOR: &'static str = "a write lock";
 }
 
 impl Mode for Read {
     type Writer = Write;
+}
+
+impl Claim for Read {
     const PERMITS: u32 = 1;
     const WAITS_FOR: &'static str = "a read lock";
 }
@@ -155,33 +162,5 @@ impl<'a, T, M: Mode> Acquire<'a, T, M> {
 impl<T, M: Mode> std::fmt::Debug for Acquire<'_, T, M> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.permits.fmt(f)
-    }
-}
-
-struct Take<M>(PhantomData<M>);
-
-impl<M: Mode> Operation for Take<M> {
-    type State = Permits;
-    type Output = ();
-
-    const WAITS_FOR: &'static str = M::WAITS_FOR;
-
-    #[inline]
-    fn queue(permits: &mut Permits) -> &mut WaitQueue {
-        &mut permits.waiters
-    }
-
-    #[inline]
-    fn wants(&self) -> u32 {
-        M::PERMITS
-    }
-
-    #[inline]
-    fn attempt(&mut self, permits: &mut Permits, turn: Turn, _: &mut Wakes) -> Option<()> {
-        permits.take(M::PERMITS, turn).then_some(())
-    }
-
-    fn abandon(&mut self, permits: &mut Permits, turn: Turn, wakes: &mut Wakes) {
-        permits.abandon(M::PERMITS, turn, wakes);
     }
 }
