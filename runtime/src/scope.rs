@@ -23,9 +23,17 @@ pub trait AsyncContextManager {
     type Exit: UnitResult;
 
     /// Enters the scope.
+    ///
+    /// # Cancel safety
+    ///
+    /// No exit follows an entry that was dropped.
     fn enter(&mut self) -> impl Future<Output = Self::Entry<'_>>;
 
     /// Leaves the scope. It cannot suppress the body's error or panic.
+    ///
+    /// # Cancel safety
+    ///
+    /// An exit that was dropped is not called again.
     fn exit(&mut self, exit: ScopeExit) -> impl Future<Output = Self::Exit>;
 }
 

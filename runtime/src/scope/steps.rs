@@ -148,7 +148,11 @@ where
 ///
 /// # Errors
 ///
-/// As for [`leave`], and so are its panics and its cancel safety.
+/// As for [`leave`], and so are its panics.
+///
+/// # Cancel safety
+///
+/// As for [`leave`].
 pub async fn leave_with<R, T, W>(
     exit: impl AsyncFnOnce(ScopeExit) -> R,
     body: Result<Result<T, W>, Panic>,
