@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll};
 
-use crate::incan::map::map;
+use crate::primitives::iter::Then;
 use crate::race::race;
 
 use crate::executor::Hooks;
@@ -99,5 +99,8 @@ pub fn first<A: IntoFuture, B: IntoFuture>(
     left: A,
     right: B,
 ) -> impl Future<Output = Winner<A::Output, B::Output>> {
-    race((map(left.into_future(), Winner::First), map(right.into_future(), Winner::Second)))
+    race((
+        Then::new(left.into_future(), Winner::First),
+        Then::new(right.into_future(), Winner::Second),
+    ))
 }
