@@ -192,6 +192,21 @@ fn a_flush_between_a_pending_write_and_its_retry_does_not_double_it() {
 }
 
 #[test]
+fn dropped_calls_leave_the_file_usable_and_a_new_length_comes_before_the_next_write() {
+    run(async || {
+        let path = tempfile::NamedTempFile::new()?.into_temp_path();
+        let mut file = File::create(&path).await?;
+        file.write_all(b"abcd").await?;
+        drop(file.sync_all().now_or_never());
+        drop(file.metadata().now_or_never());
+        drop(file.set_len(2).now_or_never());
+        file.write_all(b"e").await?;
+        assert_eq!(std::fs::read(&path)?, b"ab\0\0e");
+        Ok(())
+    });
+}
+
+#[test]
 fn reading_goes_on_when_the_file_grows() {
     chaski::testing::run(async |_| {
         // It ends with a full chunk of the largest size, so a read ahead finds the end.

@@ -121,6 +121,22 @@ fn connect_reports_a_refusal_and_tries_the_next_address() {
 }
 
 #[test]
+fn a_bind_that_is_dropped_during_its_lookup_binds_nothing() {
+    run(async || {
+        let first = TcpListener::bind_shared(("localhost", 0)).await?;
+        let port = first.local_addr()?.port();
+        drop(futures::FutureExt::now_or_never(TcpListener::bind_shared(("localhost", port))));
+        resolve(("localhost", port)).await?;
+        // A second listener would take some of these.
+        for _ in 0..16 {
+            let client = TcpStream::connect(first.local_addr()?).await?;
+            assert_eq!(first.accept().await?.1, client.local_addr()?);
+        }
+        Ok(())
+    });
+}
+
+#[test]
 fn a_host_name_is_looked_up_and_a_bad_one_is_named() {
     run(async || {
         let listener = TcpListener::bind(("localhost", 0)).await?;
