@@ -81,6 +81,21 @@ fn a_zero_timeout_takes_a_ready_value_however_much_budget_is_left() {
 }
 
 #[test]
+fn a_zero_timeout_lets_several_ready_operations_finish_however_much_budget_is_left() {
+    block_on(async {
+        let closed = channel::<()>(1).1;
+        let four = async || {
+            for _ in 0..4 {
+                closed.recv().await;
+            }
+        };
+        for _ in 0..1000 {
+            assert_eq!(timeout(Duration::ZERO, four()).await, Ok(()));
+        }
+    });
+}
+
+#[test]
 fn waiting_costs_no_budget() {
     block_on(async {
         let (_sender, receiver) = channel::<()>(1);

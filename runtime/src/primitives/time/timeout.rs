@@ -69,7 +69,7 @@ impl<F: Future> Future for Timeout<F> {
 
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let this = self.project();
+        let mut this = self.project();
         let mut expired = false;
         if !*this.started {
             // The poll that the operation is promised must not be refused for lack of budget.
@@ -83,7 +83,9 @@ impl<F: Future> Future for Timeout<F> {
             }
         }
         let waits = WaitMark::new();
-        let result = match this.operation.poll(cx) {
+        let mut poll = || this.operation.as_mut().poll(cx);
+        // With no second poll to come, the first must not be cut short by what others have spent.
+        let result = match if expired { budget::fresh(poll) } else { poll() } {
             Poll::Ready(output) => Ok(output),
             Poll::Pending if expired || this.deadline.poll_started(cx).is_ready() => {
                 waits.retract();
