@@ -30,6 +30,9 @@ use crate::task::{JoinHandle, spawn_blocking};
 /// the file or ending the program in any way cannot lose them. Each costs a trip to the pool, so
 /// gather small ones in a `futures::io::BufWriter`, and close that.
 ///
+/// A file has one position, so it does one operation at a time: starting a read abandons a write
+/// that is pending. To read and write at once, open the file twice rather than splitting it.
+///
 /// ```
 /// use chaski::fs::File;
 /// use futures::{AsyncReadExt, AsyncWriteExt};

@@ -103,7 +103,7 @@ fn size(hello: &Hello) -> f64 {
 }
 
 /// Builds the `chaski` command, and returns a shell for it and its path.
-fn command() -> (Shell, PathBuf) {
+pub(super) fn command() -> (Shell, PathBuf) {
     let shell = scratch("command");
     let manifest = repository().join("lowering/cli/Cargo.toml");
     cmd!(shell, "cargo build --release --manifest-path {manifest} --target-dir .").read().unwrap();

@@ -9,6 +9,7 @@ mod groups;
 mod incan;
 mod io;
 mod locks;
+mod lowered;
 mod programs;
 mod scopes;
 mod tasks;
@@ -32,6 +33,7 @@ pub fn all() -> Vec<Row> {
         io::rows(),
         programs::rows(),
         wheel::rows(),
+        lowered::rows(),
         commands::rows(),
     ];
     families.into_iter().flatten().collect()
