@@ -26,7 +26,10 @@ pub fn check_async_with<H: Host>(
     };
     let exit_failure = protocol.exit_error.as_ref().map_or(ExitFailure::Impossible, |error| {
         route_exit_error(host, function, node, error).unwrap_or_else(|| {
-            diagnostics.extend(incompatible(host, function, node, error));
+            // Where the statement cannot stand at all, its errors have no route to judge.
+            if function.is_async {
+                diagnostics.extend(incompatible(host, function, node, error));
+            }
             ExitFailure::Propagated(Propagation::Direct)
         })
     });

@@ -13,7 +13,6 @@ pub(super) const SYNTAX: &str = "<syntax>";
 /// Each module comes after those that it imports.
 const STUBS: [(&str, &str); 17] = [
     (BUILTINS, include_str!("../../std/builtins.incn")),
-    (SYNTAX, include_str!("../../std/syntax.incn")),
     ("std.datetime", include_str!("../../std/datetime.incn")),
     ("std.json", include_str!("../../std/json.incn")),
     ("std.scope", include_str!("../../std/scope.incn")),
@@ -29,6 +28,7 @@ const STUBS: [(&str, &str); 17] = [
     ("std.async.prelude", include_str!("../../std/async/prelude.incn")),
     ("std.primitives.async", include_str!("../../std/primitives.incn")),
     ("std.validation", include_str!("../../std/validation.incn")),
+    (SYNTAX, include_str!("../../std/syntax.incn")),
 ];
 
 pub(super) fn parse(sources: &mut SourceMap) -> Result<Vec<Module>, Vec<Diagnostic>> {

@@ -19,6 +19,7 @@ mod recursion;
 pub(crate) mod tree;
 pub(crate) mod ty;
 mod unify;
+mod waiver;
 
 pub use program::Program;
 
@@ -28,12 +29,15 @@ use crate::modules::Modules;
 /// Checks a program. The library's stubs are added to its sources.
 pub fn check(modules: &mut Modules) -> Result<Program<'_>, Vec<Diagnostic>> {
     let library = library::parse(&mut modules.sources)?;
-    let mut checker = declare::Checker::new(&modules.sources);
-    checker.declare(&library, &modules.modules);
-    let bodies = infer::bodies(&mut checker);
-    let declare::Checker { mut program, mut diagnostics, fallbacks, .. } = checker;
-    recursion::analyze(&mut program, &bodies.calls, &mut diagnostics);
-    ownership::analyze(&mut program, &bodies.sound, &mut diagnostics);
+    let checker = waiver::settle(|waivers| {
+        let mut checker = declare::Checker::new(&modules.sources, waivers);
+        checker.declare(&library, &modules.modules);
+        let bodies = infer::bodies(&mut checker);
+        recursion::analyze(&mut checker.program, &bodies.calls, &mut checker.diagnostics);
+        ownership::analyze(&mut checker.program, &bodies.sound, &mut checker.diagnostics);
+        checker
+    });
+    let declare::Checker { program, mut diagnostics, fallbacks, .. } = checker;
     if diagnostics.is_empty() {
         diagnostics = fallbacks;
     }

@@ -82,6 +82,8 @@ pub(crate) struct Variant {
 pub(crate) struct Generic {
     pub name: String,
     pub bounds: Traits,
+    /// Those of `bounds` that the program did not write.
+    pub assumed: Traits,
     /// A parameter whose type is a protocol makes the function generic over its adopters.
     pub protocol: Option<Ty>,
 }
@@ -275,6 +277,24 @@ impl Program<'_> {
         }
     }
 
+    /// Each of `args` that must adopt a protocol, with that protocol.
+    pub(super) fn protocol_bounds(&self, generics: &[GenericId], args: &[Ty]) -> Vec<(Ty, Ty)> {
+        let bound = |(id, arg): (&GenericId, &Ty)| {
+            Some((arg.clone(), self.generics[id.0].protocol.as_ref()?.substitute(generics, args)))
+        };
+        generics.iter().zip(args).filter_map(bound).collect()
+    }
+
+    /// The library's type that holds any adopter of `protocol`.
+    pub(super) fn source_box(&self, protocol: TypeId) -> Option<TypeId> {
+        let def = self.def(protocol);
+        def.rust.as_ref().and(self.library_types.get(&format!("Any{}", def.name)).copied())
+    }
+
+    pub(super) fn is_source_box(&self, id: TypeId) -> bool {
+        self.def(id).adopts.first().and_then(|protocol| self.source_box(protocol.id()?)) == Some(id)
+    }
+
     /// Whether `ty` is an error, or adopts one, so that nothing can be said about what it lacks.
     pub(crate) fn is_in_doubt(&self, ty: &Ty) -> bool {
         *ty == Ty::UNKNOWN || self.adoptions(ty).contains(&Ty::UNKNOWN)
@@ -303,6 +323,9 @@ impl Program<'_> {
                 Generic { protocol: Some(protocol), .. } => return self.display(protocol),
                 generic => &generic.name,
             },
+            Head::Named(id) if self.is_source_box(id) => {
+                return self.display(&self.adoptions(ty)[0]);
+            }
             Head::Named(id) | Head::Opaque { protocol: id, .. } => &self.def(id).name,
             Head::Tuple if args.is_empty() => "None",
             Head::Tuple => return format!("({})", args.join(", ")),

@@ -20,7 +20,7 @@ impl TypeId {
 }
 
 /// Indexes the program's type parameters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct GenericId(pub usize);
 
 /// A type: a constructor and its arguments.

@@ -28,7 +28,12 @@ impl Generator<'_> {
         let formatter = quote!(fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result);
         if is_renamed {
             let body = debug_by_hand(def);
-            items.push(quote!(impl #generics std::fmt::Debug for #this { #formatter { #body } }));
+            let params = def.generics.iter().map(|&id| self.names.generic(id));
+            items.push(quote! {
+                impl #generics std::fmt::Debug for #this where #(#params: std::fmt::Debug),* {
+                    #formatter { #body }
+                }
+            });
         }
         if let Some(method) = def.display_method() {
             let name = names::method(&self.program.function(method).name);

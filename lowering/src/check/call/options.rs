@@ -10,6 +10,7 @@ impl<H: Host> CallCheck<'_, H> {
     /// Checks the options that say how much to read, and for how long.
     pub(super) fn check_limits(&mut self) {
         let (host, method) = (self.host, self.call.method);
+        let mut interruptions = Vec::new();
         for (_, role, argument) in Vec::from_iter(self.arguments.iter()) {
             let name = keyword(method, role);
             let expected = match role {
@@ -19,13 +20,7 @@ impl<H: Host> CallCheck<'_, H> {
                 _ => continue,
             };
             if expected != OptionType::Int && !self.items.protocol.is_async() {
-                let source = host.display(&self.call.source);
-                self.report(
-                    Code::InvalidConsumerOption,
-                    argument.span,
-                    format!("`{name}` interrupts waiting, and `{source}` is a sync source"),
-                    format!("remove `{name}`; `max_items` bounds a sync source"),
-                );
+                interruptions.push((format!("`{name}`"), argument.span));
             } else if let Some(mismatch) = check_option_type(host, name, argument, expected) {
                 self.diagnostics.push(mismatch);
             } else if let Value::Int(count @ ..=0) = argument.value
@@ -39,6 +34,17 @@ impl<H: Host> CallCheck<'_, H> {
                     format!("write `{name}=1` or more{otherwise}"),
                 );
             }
+        }
+        let (names, spans): (Vec<_>, Vec<_>) = interruptions.into_iter().unzip();
+        if let Some(&first) = spans.first() {
+            let verb = if names.len() == 1 { "interrupts" } else { "interrupt" };
+            let (names, source) = (names.join(" and "), host.display(&self.call.source));
+            self.report(
+                Code::InvalidConsumerOption,
+                first,
+                format!("{names} {verb} waiting, and `{source}` is a sync source"),
+                format!("remove {names}; `max_items` bounds a sync source"),
+            );
         }
     }
 

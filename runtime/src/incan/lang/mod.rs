@@ -10,6 +10,7 @@ mod json;
 mod operation;
 mod program;
 mod shared;
+mod source;
 mod text;
 
 pub use arithmetic::{
@@ -25,4 +26,5 @@ pub use json::JsonError;
 pub use operation::{Callable, Operation, Pending, Winner, first, named};
 pub use program::{Exit, SourceLines, locate, register, run, translate};
 pub use shared::{Lent, Shared};
+pub use source::{AnyAsyncFallibleIterator, AnyAsyncIterator, AnyFallibleIterator, AnyIterator};
 pub use text::{character, joined, parse, plain, shown, slice_text, texts};

@@ -28,7 +28,7 @@ pub(in crate::check) enum Position {
     Parameter,
     /// One adopter, which a body chooses.
     Opaque,
-    /// Nothing: only a concrete type will do.
+    /// A box, which holds any adopter.
     Concrete,
 }
 
@@ -211,6 +211,9 @@ impl<'a> Checker<'a, '_> {
             return Ty::UNKNOWN;
         }
         self.require_bounds(&generics, &args, span);
+        if generics.iter().any(|id| self.program.generics[id.0].protocol.is_some()) {
+            self.applications.push((generics.clone(), args.clone(), span));
+        }
         match def {
             Def::Alias(id) => self.aliases[id].1.substitute(&generics, &args),
             Def::Type(id) => Ty::named(id, args),
@@ -222,7 +225,7 @@ impl<'a> Checker<'a, '_> {
         for (id, ty) in generics.iter().zip(args) {
             let traits = self.program.generics[id.0].bounds.without(Traits::INERT);
             if traits != Traits::NONE {
-                self.bounds.push(Bound { ty: ty.clone(), traits, span });
+                self.bounds.push(Bound { ty: ty.clone(), traits, span, of: Some(*id) });
             }
         }
     }
@@ -239,17 +242,18 @@ impl<'a> Checker<'a, '_> {
             return ty;
         };
         let is_iteration = self.program.def(protocol).name.contains("Itera");
-        match position {
-            Position::Parameter if is_iteration => {
-                let (name, bounds) = (String::new(), Traits::NONE);
-                self.program.generics.push(Generic { name, bounds, protocol: Some(ty) });
+        match (position, self.program.source_box(protocol)) {
+            (Position::Parameter, _) if is_iteration => {
+                let (name, bounds, assumed) = Default::default();
+                self.program.generics.push(Generic { name, bounds, assumed, protocol: Some(ty) });
                 let id = GenericId(self.program.generics.len() - 1);
                 context.generics.push(id);
                 Ty::bare(Head::Generic(id))
             }
-            Position::Opaque if is_iteration => {
+            (Position::Opaque, _) if is_iteration => {
                 Ty::new(Head::Opaque { identity: self.identity(), protocol }, ty.args)
             }
+            (_, Some(boxed)) => Ty::named(boxed, ty.args),
             _ => {
                 let what = format!("the trait `{}` as this type", self.program.def(protocol).name);
                 self.unsupported(span, &what, "name the class that adopts it");
@@ -258,7 +262,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Declares type parameters. A program's own stand for values that can be copied and shown.
+    /// Declares type parameters. A program's own stand for values that can be copied and shown,
+    /// unless that has been waived.
     pub(super) fn generics(
         &mut self,
         module: usize,
@@ -266,9 +271,11 @@ impl<'a> Checker<'a, '_> {
     ) -> Vec<GenericId> {
         let mut ids: Vec<GenericId> = Vec::new();
         for param in params {
-            let (mut bounds, mut protocol) = (Traits::NONE, None);
+            let id = GenericId(self.program.generics.len());
+            let (mut bounds, mut assumed, mut protocol) = (Traits::NONE, Traits::NONE, None);
             if !self.modules[module].is_library {
-                bounds = Traits::CLONE | Traits::DEBUG | Traits::INERT;
+                let waived = self.waivers.get(&id).copied().unwrap_or_default();
+                assumed = (Traits::CLONE | Traits::DEBUG | Traits::INERT).without(waived);
             }
             for bound in &param.bounds {
                 let traits = match &bound.kind {
@@ -282,44 +289,40 @@ impl<'a> Checker<'a, '_> {
                     None => protocol = Some(Ty::UNKNOWN),
                 }
             }
+            if protocol.is_some() {
+                assumed = Traits::NONE;
+            }
             if ids.iter().any(|id| self.program.generics[id.0].name == param.name.name) {
                 self.duplicate(&param.name);
             }
-            ids.push(GenericId(self.program.generics.len()));
-            self.program.generics.push(Generic { name: param.name.name.clone(), bounds, protocol });
+            ids.push(id);
+            let (name, bounds, assumed) =
+                (param.name.name.clone(), bounds | assumed, assumed.without(bounds));
+            self.program.generics.push(Generic { name, bounds, assumed, protocol });
         }
         ids
     }
 
-    /// Resolves the bounds that [`generics`](Self::generics) left unknown. Only a function's type
-    /// parameter can stand for the adopters of a protocol.
-    pub(super) fn protocol_bounds(
-        &mut self,
-        context: &Context,
-        params: &[ast::GenericParam],
-        is_function: bool,
-    ) {
+    /// Resolves the bounds that [`generics`](Self::generics) left unknown.
+    pub(super) fn protocol_bounds(&mut self, context: &Context, params: &[ast::GenericParam]) {
         let own = &context.generics[context.generics.len() - params.len()..];
         for (id, param) in own.iter().zip(params) {
             if self.program.generics[id.0].protocol.is_none() {
                 continue;
             }
             let bound = match param.bounds.as_slice() {
-                [only] if is_function => {
-                    Some(self.annotation(&mut context.clone(), Position::Opaque, only))
-                }
+                [only] => Some(self.annotation(&mut context.clone(), Position::Opaque, only)),
                 _ => None,
             };
             match bound {
                 Some(Ty { head: Head::Opaque { protocol, .. }, args }) => {
-                    let generic = &mut self.program.generics[id.0];
-                    (generic.bounds, generic.protocol) =
-                        (Traits::NONE, Some(Ty::named(protocol, args)));
+                    self.program.generics[id.0].protocol = Some(Ty::named(protocol, args));
                 }
-                Some(Ty { head: Head::Unknown, .. }) => {}
+                Some(Ty { head: Head::Unknown, .. }) => {
+                    self.program.generics[id.0].bounds = Traits::ALL
+                }
                 _ => {
-                    let help =
-                        "use Clone, Eq, Ord or Send, or on a function, one iteration protocol";
+                    let help = "use Clone, Eq, Ord or Send, or one iteration protocol";
                     self.unsupported(param.name.span, "this bound", help);
                 }
             }
@@ -329,7 +332,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn alias(&mut self, module: usize, alias: &'a ast::Alias) {
         let generics = self.generics(module, &alias.generics);
         let mut context = Context { module, owner: None, generics };
-        self.protocol_bounds(&context, &alias.generics, false);
+        self.protocol_bounds(&context, &alias.generics);
         let ty = self.annotation(&mut context, Position::Concrete, &alias.ty);
         self.aliases.push((context.generics, ty));
         self.define(module, &alias.name, Def::Alias(self.aliases.len() - 1));

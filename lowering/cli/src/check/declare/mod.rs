@@ -13,7 +13,8 @@ use chaski_lowering::closest_name;
 
 use super::Program;
 use super::program::FunctionId;
-use super::ty::{GenericId, Traits, Ty, TypeId};
+use super::ty::{GenericId, Head, Traits, Ty, TypeId};
+use super::waiver::Waivers;
 use crate::diagnostic::{Diagnostic, code};
 use crate::modules::Module;
 use crate::source::{SourceMap, Span};
@@ -59,6 +60,8 @@ pub(super) struct Bound {
     pub ty: Ty,
     pub traits: Traits,
     pub span: Span,
+    /// The type parameter that asks for them.
+    pub of: Option<GenericId>,
 }
 
 /// The state that all of a program's bodies share.
@@ -71,6 +74,13 @@ pub(super) struct Checker<'a, 's> {
     pub type_syntax: Vec<Declared<&'a ast::TypeDecl>>,
     pub function_syntax: Vec<Declared<Origin<'a>>>,
     pub bounds: Vec<Bound>,
+    /// Types that must adopt a protocol, once they are known.
+    pub conformances: Vec<(Ty, Ty, Span)>,
+    /// Type parameters with protocol bounds, which may be unresolved as yet, and their arguments.
+    applications: Vec<(Vec<GenericId>, Vec<Ty>, Span)>,
+    /// What was assumed of a type parameter, and some use of it lacks.
+    pub unmet: Waivers,
+    waivers: Waivers,
     module_ids: HashMap<&'a str, usize>,
     aliases: Vec<(Vec<GenericId>, Ty)>,
     identities: usize,
@@ -79,7 +89,7 @@ pub(super) struct Checker<'a, 's> {
 }
 
 impl<'a, 's> Checker<'a, 's> {
-    pub fn new(sources: &'s SourceMap) -> Self {
+    pub fn new(sources: &'s SourceMap, waivers: Waivers) -> Self {
         let program = Program {
             sources,
             types: Vec::new(),
@@ -100,6 +110,10 @@ impl<'a, 's> Checker<'a, 's> {
             type_syntax: Vec::new(),
             function_syntax: Vec::new(),
             bounds: Vec::new(),
+            conformances: Vec::new(),
+            applications: Vec::new(),
+            unmet: Waivers::new(),
+            waivers,
             module_ids: HashMap::new(),
             aliases: Vec::new(),
             identities: 0,
@@ -112,6 +126,7 @@ impl<'a, 's> Checker<'a, 's> {
         files.iter().for_each(|module| self.module(module, false));
         self.derive_traits();
         self.check_bounds();
+        self.check_conformances();
         if let Some(entry) = files.last() {
             self.entry_points(entry);
         }
@@ -138,6 +153,11 @@ impl<'a, 's> Checker<'a, 's> {
             }
         }
         let types = (first_type..self.program.types.len()).map(TypeId);
+        for id in types.clone() {
+            let generics = self.program.def(id).generics.clone();
+            let context = Context { module, owner: Some(id), generics };
+            self.protocol_bounds(&context, &self.type_syntax[id.0].syntax.generics);
+        }
         types.clone().for_each(|id| self.members(id));
         types.filter(|_| !is_library).for_each(|id| self.check_protocols(id));
         for item in &file.ast.items {
@@ -179,16 +199,45 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     pub fn check_bounds(&mut self) {
-        for Bound { ty, traits, span } in std::mem::take(&mut self.bounds) {
+        for Bound { ty, traits, span, of } in std::mem::take(&mut self.bounds) {
             let mut present = self.program.traits(&ty);
             // What has no text of its own is printed as with `:?`.
             if present.has(Traits::DEBUG) {
                 present = present | Traits::DISPLAY;
             }
             if !present.has(traits) {
-                let (name, ability) =
-                    (self.program.display(&ty), traits.without(present).ability());
+                let missing = traits.without(present);
+                if let Some(id) = of.filter(|id| self.program.generics[id.0].assumed.has(missing)) {
+                    let unmet = self.unmet.entry(id).or_default();
+                    *unmet = *unmet | missing | Traits::INERT;
+                }
+                let (name, ability) = (self.program.display(&ty), missing.ability());
                 self.error(code::TYPE_MISMATCH, span, format!("`{name}` cannot be {ability}"));
+            }
+        }
+    }
+
+    pub fn take_conformances(&mut self) -> Vec<(Ty, Ty, Span)> {
+        for (generics, args, span) in self.applications.drain(..) {
+            let bounds = self.program.protocol_bounds(&generics, &args).into_iter();
+            self.conformances.extend(bounds.map(|(ty, protocol)| (ty, protocol, span)));
+        }
+        std::mem::take(&mut self.conformances)
+    }
+
+    /// Judges the protocol bounds of the types that declarations mention.
+    fn check_conformances(&mut self) {
+        for (ty, protocol, span) in self.take_conformances() {
+            let program = &self.program;
+            let is_known =
+                !program.is_in_doubt(&ty) && !protocol.mentions(&|head| head == Head::Unknown);
+            if is_known && !program.adoptions(&ty).contains(&protocol) {
+                let (ty, protocol) = (program.display(&ty), program.display(&protocol));
+                self.error(
+                    code::TYPE_MISMATCH,
+                    span,
+                    format!("`{ty}` does not adopt `{protocol}`"),
+                );
             }
         }
     }

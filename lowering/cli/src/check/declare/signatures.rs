@@ -24,7 +24,7 @@ impl<'a> Checker<'a, '_> {
             owner.map(|id| self.program.def(id).generics.clone()).unwrap_or_default();
         generics.extend(self.generics(module, &decl.generics));
         let mut context = Context { module, owner, generics };
-        self.protocol_bounds(&context, &decl.generics, true);
+        self.protocol_bounds(&context, &decl.generics);
 
         let mut params = Vec::new();
         match (decl.receiver, owner) {
@@ -42,9 +42,6 @@ impl<'a> Checker<'a, '_> {
         let has_receiver = !params.is_empty();
         self.refuse_duplicates(decl.params.iter().map(|param| &param.name));
         params.extend(decl.params.iter().map(|param| self.parameter(&mut context, param)));
-        if is_empty(decl) && !is_library {
-            self.unbind(&context.generics[context.generics.len() - decl.generics.len()..], &params);
-        }
         let returns = match &decl.returns {
             Some(ty) if decl.name.name == "__enter__" => {
                 self.entry_annotation(&mut context, Position::Opaque, ty)
@@ -87,14 +84,6 @@ impl<'a> Checker<'a, '_> {
             local.ty = self.annotation(context, Position::Parameter, written);
         }
         self.program.add_local(local)
-    }
-
-    /// Lets a function that only drops its arguments, as `def close[T](value: Owned[T])` does, take
-    /// values that cannot be copied or shown.
-    fn unbind(&mut self, generics: &[GenericId], params: &[LocalId]) {
-        if params.iter().all(|&param| self.program.local(param).ty.args.is_empty()) {
-            generics.iter().for_each(|id| self.program.generics[id.0].bounds = Traits::NONE);
-        }
     }
 
     /// A stub has no body to infer from, so it says how each parameter is passed.
@@ -229,7 +218,7 @@ impl<'a> Checker<'a, '_> {
             let message = "`main` and tests return `None` or `Result[None, ...]`";
             self.error(code::TYPE_MISMATCH, span, message);
         }
-        self.bounds.push(Bound { ty: returns, traits: Traits::DEBUG, span });
+        self.bounds.push(Bound { ty: returns, traits: Traits::DEBUG, span, of: None });
         self.check_bounds();
         for &clock in clocks {
             self.program.local_mut(clock).is_storage_fixed = true;
@@ -238,9 +227,4 @@ impl<'a> Checker<'a, '_> {
             }
         }
     }
-}
-
-fn is_empty(function: &ast::Function) -> bool {
-    let is_pass = |stmt: &ast::Stmt| matches!(stmt.kind, ast::StmtKind::Pass);
-    function.body.as_ref().is_some_and(|body| body.stmts.iter().all(is_pass))
 }

@@ -98,7 +98,6 @@ impl<'a> Checker<'a, '_> {
         let Declared { module, syntax: decl } = self.type_syntax[id.0];
         let generics = self.program.def(id).generics.clone();
         let context = &mut Context { module, owner: Some(id), generics };
-        self.protocol_bounds(context, &decl.generics, false);
         for adopted in &decl.adopts {
             self.adopt(context, id, adopted);
         }
@@ -181,7 +180,11 @@ impl<'a> Checker<'a, '_> {
             self.program.def(id).generics.clone().into_iter().zip(&decl.generics)
         {
             let is_use = |head| head == Head::Generic(generic) || head == Head::Unknown;
-            if !held(self.program.def(id)).any(|ty| ty.mentions(&is_use)) {
+            let def = self.program.def(id);
+            // A member of another parameter's protocol is fixed by that parameter.
+            let others = def.generics.iter().filter(|&&other| other != generic);
+            let protocols = others.flat_map(|other| &self.program.generics[other.0].protocol);
+            if !held(def).chain(protocols).any(|ty| ty.mentions(&is_use)) {
                 self.unsupported(
                     param.name.span,
                     "a type parameter that no field uses",

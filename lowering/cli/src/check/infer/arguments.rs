@@ -2,7 +2,6 @@
 
 use super::Body;
 use super::expression::by_value;
-use crate::check::declare::Context;
 use crate::check::tree::{Callee, ClosureForm, Expr, Operand, Wants};
 use crate::check::ty::Ty;
 use crate::diagnostic::code;
@@ -137,27 +136,6 @@ impl Body<'_, '_, '_> {
         }
     }
 
-    /// A default value, which is evaluated for each call and sees none of the caller's names.
-    fn default(&mut self, default: &ast::Expr, ty: &Ty, module: usize) -> Expr {
-        if self.defaults.contains(&default.span) || self.defaults.len() >= MAX_NESTED_DEFAULTS {
-            let message =
-                format!("default values use each other more than {MAX_NESTED_DEFAULTS} deep");
-            self.checker.error(code::LIMIT_EXCEEDED, default.span, message);
-            return Expr::invalid(default.span);
-        }
-        self.defaults.push(default.span);
-        let context = std::mem::replace(
-            &mut self.context,
-            Context { module, owner: None, generics: Vec::new() },
-        );
-        let frame = std::mem::replace(&mut self.frame, super::Frame::new(false, Ty::NONE));
-        let names = std::mem::take(&mut self.names);
-        let value = self.check(default, ty);
-        (self.context, self.frame, self.names) = (context, frame, names);
-        self.defaults.pop();
-        value
-    }
-
     /// Checks the arguments of a call that is already an error, for errors of their own.
     pub(super) fn abandon(&mut self, args: &[ast::Arg]) {
         for arg in args {
@@ -165,6 +143,3 @@ impl Body<'_, '_, '_> {
         }
     }
 }
-
-/// Each level can multiply the size of a call.
-const MAX_NESTED_DEFAULTS: usize = 6;

@@ -6,7 +6,7 @@ use super::path::Meaning;
 use crate::check::declare::Origin;
 use crate::check::program::{Field, FunctionId};
 use crate::check::tree::{Callee, Expr, ExprKind, Operand, Reach, Wants};
-use crate::check::ty::{Head, Ty, TypeId};
+use crate::check::ty::{GenericId, Head, Ty, TypeId};
 use crate::diagnostic::code;
 use crate::source::Span;
 use crate::syntax::ast::{self, Literal, TypeDeclKind};
@@ -129,11 +129,7 @@ impl<'a> Body<'_, 'a, '_> {
         let mut operands = self.operands(&formals, typed, written, module, span);
 
         self.checker.require_bounds(&generics, &args, span);
-        for (generic, arg) in generics.iter().zip(&args) {
-            if let Some(protocol) = &self.checker.program.generics[generic.0].protocol {
-                self.conform(arg, &protocol.substitute(&generics, &args), span);
-            }
-        }
+        self.conform_all(&generics, &args, span);
         let outlives = self.apply_stub(id, &args, &mut operands, span);
         let ty = if is_async { Ty::new(Head::Operation, [returns]) } else { returns };
         let mut call = Expr::call(Callee::Function(id, args), operands, ty, span);
@@ -148,6 +144,17 @@ impl<'a> Body<'_, 'a, '_> {
             }
         }
         if is_async { call.lazy() } else { call }
+    }
+
+    fn conform_all(&mut self, generics: &[GenericId], args: &[Ty], span: Span) {
+        for (ty, protocol) in self.checker.program.protocol_bounds(generics, args) {
+            // One that only a later use settles is judged at the end.
+            if let Head::Variable(_) = self.variables.shallow(&ty).head {
+                self.checker.conformances.push((ty, protocol, span));
+            } else {
+                self.conform(&ty, &protocol, span);
+            }
+        }
     }
 
     /// Each instance of a generic function hides a type of its own.
@@ -343,6 +350,8 @@ impl<'a> Body<'_, 'a, '_> {
         }
         let module = ty.id().map_or(0, |id| self.checker.type_syntax[id.0].module);
         let operands = self.operands(formals, typed, written, module, span);
+        let generics = ty.id().map(|id| self.checker.program.def(id).generics.clone());
+        self.conform_all(&generics.unwrap_or_default(), &ty.args, span);
         Expr::call(callee, operands, ty, span)
     }
 }

@@ -5,8 +5,8 @@ use chaski_lowering::Ownership;
 use super::call::Target;
 use super::expression::Text;
 use super::{Body, Frame};
-use crate::check::declare::{MAX_ARITY, Position};
-use crate::check::program::{FunctionId, LocalId, Role};
+use crate::check::declare::{MAX_ARITY, Origin, Position};
+use crate::check::program::{LocalId, Role};
 use crate::check::tree::{Closure, ClosureForm, Expr, ExprKind, Reach};
 use crate::check::ty::{Head, Ty};
 use crate::source::Span;
@@ -116,12 +116,36 @@ impl Body<'_, '_, '_> {
             });
         }
         let (program, function) = (&self.checker.program, self.checker.program.function(id));
-        let unbound =
-            function.params[usize::from(receiver.is_some())..].iter().map(|&id| program.local(id));
+        let mut unbound = function.params[usize::from(receiver.is_some())..].to_vec();
+        // Parameters beyond those that the caller will pass are left to their defaults.
+        let passed = hint.and_then(|hint| Some(self.variables.shallow(hint).signature()?.0.len()));
+        if let Some(extra) = passed.and_then(|passed| unbound.len().checked_sub(passed))
+            && let Origin::Function(decl) = self.checker.function_syntax[id.0].syntax
+            && decl.params.iter().rev().take_while(|param| param.default.is_some()).count() >= extra
+        {
+            unbound.truncate(unbound.len() - extra);
+        }
         let params = unbound
+            .iter()
+            .map(|&id| program.local(id))
             .map(|p| (p.name.clone(), p.ty.substitute(&function.generics, &args), p.ownership));
-        self.forward(params.collect(), receiver, Some(id), hint, span, |this, receiver, values| {
-            this.invoke(Target { id, args, receiver }, values, &[], None, span)
+        self.forward(
+            params.collect(),
+            receiver,
+            Some(unbound),
+            hint,
+            span,
+            |this, receiver, values| {
+                this.invoke(Target { id, args, receiver }, values, &[], None, span)
+            },
+        )
+    }
+
+    /// `str`, `int`, `float` or `bool` as a callback.
+    pub(super) fn conversion_value(&mut self, ty: &Ty, hint: Option<&Ty>, span: Span) -> Expr {
+        let param = ("value".to_owned(), self.variables.fresh(), Ownership::Inferred);
+        self.forward(vec![param], None, None, hint, span, |this, _, mut values| {
+            this.convert(values.remove(0), ty, span)
         })
     }
 
@@ -193,7 +217,7 @@ impl Body<'_, '_, '_> {
         &mut self,
         params: Vec<Forwarded>,
         mut receiver: Option<Expr>,
-        forwards_to: Option<FunctionId>,
+        forwards_to: Option<Vec<LocalId>>,
         hint: Option<&Ty>,
         span: Span,
         call: impl FnOnce(&mut Self, Option<Expr>, Vec<Expr>) -> Expr,

@@ -7,22 +7,16 @@ use crate::check::program::{FunctionId, LocalId};
 use crate::check::recursion::CallEdge;
 use crate::check::tree::{Block, Callee, Expr, ExprKind, ForKind, ScopeKind};
 use crate::check::ty::{Head, Ty};
-use crate::diagnostic::code;
+use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
 
 impl Body<'_, '_, '_> {
     /// Stores the body. `errors` is how many the program had before it.
     pub(super) fn finish(mut self, mut body: Block, first_local: LocalId, errors: usize) {
-        for (ty, protocol, span) in std::mem::take(&mut self.conformances) {
-            self.conform(&ty, &protocol, span);
-        }
+        self.check_conformances();
         let mut is_known = true;
         body.stmts.iter_mut().for_each(|stmt| self.finish_expr(stmt, &mut is_known));
-        for local in &mut self.checker.program.locals[first_local.0..] {
-            self.variables.finish(&mut local.ty);
-        }
-        self.checker.bounds.iter_mut().for_each(|bound| self.variables.finish(&mut bound.ty));
-        self.checker.check_bounds();
+        self.settle(first_local);
 
         let function = &mut self.checker.program.functions[self.function.0];
         function.body = Some(body);
@@ -38,6 +32,21 @@ impl Body<'_, '_, '_> {
         if self.checker.diagnostics.is_empty() {
             self.checker.error(code::LIMIT_EXCEEDED, span, "a type in this function is too large");
         }
+    }
+
+    pub(super) fn check_conformances(&mut self) {
+        for (ty, protocol, span) in self.checker.take_conformances() {
+            self.conform(&ty, &protocol, span);
+        }
+    }
+
+    /// Gives the variables their final types, and judges the bounds that waited for those.
+    pub(super) fn settle(&mut self, first_local: LocalId) {
+        for local in &mut self.checker.program.locals[first_local.0..] {
+            self.variables.finish(&mut local.ty);
+        }
+        self.checker.bounds.iter_mut().for_each(|bound| self.variables.finish(&mut bound.ty));
+        self.checker.check_bounds();
     }
 
     fn finish_expr(&mut self, expr: &mut Expr, is_known: &mut bool) {
@@ -97,9 +106,11 @@ impl Body<'_, '_, '_> {
         self.bodies.calls.push(CallEdge { caller: self.function, callee, span, grows_types });
     }
 
-    /// Notes that this function may await the protocol methods of `ty`.
+    /// Notes that this function may await the protocol methods of `ty`, and of what that wraps.
     pub(super) fn note_protocol_use(&mut self, ty: &Ty, span: Span) {
-        let Some(id) = self.variables.shallow(ty).id() else { return };
+        let ty = self.resolve(ty);
+        ty.args.iter().for_each(|arg| self.note_protocol_use(arg, span));
+        let Some(id) = ty.id() else { return };
         for name in ["__aiter__", "__anext__", "__enter__", "__exit__"] {
             if let Some(&callee) = self.checker.program.def(id).methods.get(name) {
                 self.bodies.calls.push(CallEdge {
@@ -123,7 +134,12 @@ impl Body<'_, '_, '_> {
         {
             let message =
                 format!("`{}` does not adopt `{}`", self.display(&ty), self.display(protocol));
-            self.mismatch(span, message);
+            // A call and the type that it is made on may ask for the same thing.
+            let is_same =
+                |last: &Diagnostic| last.span.start == span.start && last.message == message;
+            if !self.checker.diagnostics.last().is_some_and(is_same) {
+                self.mismatch(span, message);
+            }
         }
     }
 }

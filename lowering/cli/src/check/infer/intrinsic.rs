@@ -92,25 +92,26 @@ impl Body<'_, '_, '_> {
                     (Pattern::Bind(local), None, this.place(local, span))
                 })
             }
-            (TypeId::STR, [value]) => {
-                let mut text = Text::default();
-                self.append(&mut text, &value.value);
-                text.into_expr(false, span)
-            }
-            (TypeId::INT | TypeId::FLOAT | TypeId::BOOL, [value]) => {
-                let (value, name) = (self.infer(&value.value, None), self.display(ty));
-                if self.resolve(&value.ty) == *ty {
-                    return Some(value);
-                }
-                self.method_call(
-                    value,
-                    &format!("__{name}__"),
-                    Vec::new(),
-                    &format!("cannot be made into `{name}`"),
-                    span,
-                )
+            (TypeId::STR | TypeId::INT | TypeId::FLOAT | TypeId::BOOL, [value]) => {
+                let value = self.infer(&value.value, None);
+                self.convert(value, ty, span)
             }
             _ => return None,
         })
+    }
+
+    /// `value` as a `str`, `int`, `float` or `bool`.
+    pub(super) fn convert(&mut self, value: Expr, ty: &Ty, span: Span) -> Expr {
+        if *ty == Ty::STR {
+            let mut text = Text::default();
+            self.append_typed(&mut text, value, ast::FormatSpec::default());
+            return text.into_expr(false, span);
+        }
+        if self.resolve(&value.ty) == *ty {
+            return value;
+        }
+        let name = self.display(ty);
+        let problem = format!("cannot be made into `{name}`");
+        self.method_call(value, &format!("__{name}__"), Vec::new(), &problem, span)
     }
 }

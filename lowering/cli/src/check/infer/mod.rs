@@ -8,6 +8,7 @@ mod arguments;
 mod call;
 mod closure;
 mod consumer;
+mod defaults;
 mod exhaustive;
 mod expression;
 mod finish;
@@ -42,6 +43,7 @@ pub(super) struct Bodies {
     pub calls: Vec<CallEdge>,
     /// The functions without an error so far.
     pub sound: Vec<FunctionId>,
+    used_defaults: HashSet<Span>,
 }
 
 pub(super) fn bodies(checker: &mut Checker) -> Bodies {
@@ -59,6 +61,7 @@ pub(super) fn bodies(checker: &mut Checker) -> Bodies {
     for id in order {
         Body::new(checker, &mut bodies, id).check_function();
     }
+    defaults::check_unused(checker, &mut bodies);
     bodies
 }
 
@@ -76,8 +79,6 @@ struct Body<'c, 'a, 's> {
     /// Where the innermost block starts in `in_scope`.
     block_start: usize,
     frame: Frame,
-    /// Types that must adopt a protocol, once they are known.
-    conformances: Vec<(Ty, Ty, Span)>,
     /// Errors in consumer calls, which the ownership stage judges again if it gets that far.
     provisional: Vec<Diagnostic>,
     /// The default values being expanded.
@@ -122,7 +123,6 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
             names: HashMap::new(),
             in_scope: Vec::new(),
             block_start: 0,
-            conformances: Vec::new(),
             provisional: Vec::new(),
             defaults: Vec::new(),
             never_collect_all: HashSet::new(),
@@ -156,17 +156,17 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
             }
         };
         if !self.frame.function.is_async {
-            self.keep_first_suspension(errors);
+            self.keep_first(Code::OutsideAsyncFunction, errors);
         }
+        self.keep_first(Code::VirtualClockOutsideTest, errors);
         self.finish(body, first_local, errors);
     }
 
-    /// A missing `async` is one mistake, however often the body waits.
-    fn keep_first_suspension(&mut self, first_error: usize) {
+    /// A function that is not async, or not a test, is one mistake however often its body shows it.
+    fn keep_first(&mut self, code: Code, first_error: usize) {
         let diagnostics = &mut self.checker.diagnostics;
-        let waits = |found: &mut Diagnostic| found.code == Code::OutsideAsyncFunction.as_str();
-        let first =
-            diagnostics.extract_if(first_error.., waits).min_by_key(|found| found.span.start);
+        let repeated = diagnostics.extract_if(first_error.., |found| found.code == code.as_str());
+        let first = repeated.min_by_key(|found| found.span.start);
         diagnostics.extend(first);
     }
 
@@ -175,7 +175,7 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
         ty.map(&mut |ty| {
             let Head::Opaque { protocol, .. } = ty.head else { return ty };
             let chosen = self.variables.fresh();
-            self.conformances.push((chosen.clone(), Ty::named(protocol, ty.args), span));
+            self.checker.conformances.push((chosen.clone(), Ty::named(protocol, ty.args), span));
             chosen
         })
     }
@@ -197,7 +197,7 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
     }
 
     fn require(&mut self, ty: &Ty, traits: Traits, span: Span) {
-        self.checker.bounds.push(Bound { ty: ty.clone(), traits, span });
+        self.checker.bounds.push(Bound { ty: ty.clone(), traits, span, of: None });
     }
 
     fn report(&mut self, span: Span, found: impl IntoIterator<Item = lowering::Diagnostic>) {
@@ -235,7 +235,8 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
         self.coerce(value, expected)
     }
 
-    /// `value` as an `expected`. An `int` becomes a `float`, and a task handle an operation.
+    /// `value` as an `expected`. An `int` becomes a `float`, a task handle an operation, and a
+    /// source goes in a box.
     fn coerce(&mut self, mut value: Expr, expected: &Ty) -> Expr {
         let (wanted, found) = (self.variables.shallow(expected), self.variables.shallow(&value.ty));
         if *found == Ty::NEVER {
@@ -243,6 +244,14 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
         }
         if *wanted == Ty::FLOAT && *found == Ty::INT {
             return self.float(value);
+        }
+        if let Some(id) = wanted.id().filter(|&id| self.checker.program.is_source_box(id))
+            && !matches!(found.head, Head::Variable(_) | Head::Unknown)
+            && !found.is(id)
+        {
+            let (new, span) = (self.checker.program.def(id).methods["new"], value.span);
+            let target = self.target(new, wanted.args.clone(), None);
+            return self.invoke(target, vec![value], &[], None, span);
         }
         if wanted.head == Head::Operation
             && self.checker.program.library_name(found) == Some("JoinHandle")

@@ -282,6 +282,12 @@ impl Body<'_, '_, '_> {
                 Expr::invalid(span)
             }
             Meaning::Type(ty, _) if ty == Ty::UNKNOWN => Expr::invalid(span),
+            Meaning::Type(ty, _)
+                if [Ty::STR, Ty::INT, Ty::FLOAT, Ty::BOOL].contains(&ty)
+                    && hint.is_some_and(|hint| self.resolve(hint).signature().is_some()) =>
+            {
+                self.conversion_value(&ty, hint, span)
+            }
             Meaning::Type(..) => self.mismatch(span, "this is a type, where a value is needed"),
             Meaning::Module(_) => self.mismatch(span, "this is a module, where a value is needed"),
         }

@@ -137,9 +137,7 @@ impl Transfer<'_, '_> {
 
     /// The parameters whose bodies decide whether `closure` keeps its arguments.
     fn deciding_parameters(&self, closure: &Closure) -> Vec<LocalId> {
-        let params =
-            closure.forwards_to.map_or(&closure.params, |id| &self.program.function(id).params);
-        params[params.len() - closure.params.len()..].to_vec()
+        closure.forwards_to.as_ref().unwrap_or(&closure.params).clone()
     }
 
     /// Settles how a consumer passes arguments to its callbacks, now that their bodies are known.

@@ -226,8 +226,8 @@ pub(crate) struct Closure {
     pub first_local: LocalId,
     pub params: Vec<LocalId>,
     pub body: Expr,
-    /// The function that it only calls, if it was written as that function's name.
-    pub forwards_to: Option<FunctionId>,
+    /// The parameters that its own are passed to, if it was written as a function's name.
+    pub forwards_to: Option<Vec<LocalId>>,
     pub form: ClosureForm,
     pub reach: Reach,
     /// Ownership: whether each parameter arrives by value.
