@@ -1,6 +1,6 @@
 //! A checked program: its types, functions and variables.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chaski_lowering::{Metadata, Ownership};
 
@@ -25,6 +25,8 @@ pub struct Program<'a> {
     pub(crate) generics: Vec<Generic>,
     pub(crate) locals: Vec<Local>,
     pub(crate) library_types: HashMap<String, TypeId>,
+    /// Each `static` and the function that gives its first value, in the order of declaration.
+    pub(crate) statics: Vec<(LocalId, FunctionId)>,
     pub(crate) main: Option<FunctionId>,
     /// The entry file's `test_*` functions.
     pub(crate) tests: Vec<FunctionId>,
@@ -56,6 +58,16 @@ pub(crate) struct TypeDef {
 }
 
 impl TypeDef {
+    /// Whether it is a trait that the program declares.
+    pub fn is_own_trait(&self) -> bool {
+        self.kind == TypeDeclKind::Trait && self.rust.is_none()
+    }
+
+    /// Its type parameters, without a trait's `Self`.
+    pub fn written_generics(&self) -> &[GenericId] {
+        &self.generics[..self.generics.len() - usize::from(self.is_own_trait())]
+    }
+
     /// The method that says how a value is printed.
     pub fn display_method(&self) -> Option<FunctionId> {
         let message = self.methods.get("message").filter(|_| self.kind == TypeDeclKind::Error);
@@ -78,14 +90,15 @@ pub(crate) struct Variant {
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Generic {
+    /// Empty for a parameter whose type is a trait, which makes its function generic.
     pub name: String,
     pub bounds: Traits,
     /// Those of `bounds` that the program did not write.
     pub assumed: Traits,
-    /// A parameter whose type is a protocol makes the function generic over its adopters.
-    pub protocol: Option<Ty>,
+    /// The traits that it must adopt.
+    pub protocols: Vec<Ty>,
 }
 
 /// A function, method or constant.
@@ -104,6 +117,8 @@ pub(crate) struct Function {
     pub returns: Ty,
     pub stub: Option<Stub>,
     pub body: Option<Block>,
+    /// The statics that its body names.
+    pub statics: BTreeSet<LocalId>,
     /// Whether its future would contain itself without a box.
     pub is_recursive: bool,
 }
@@ -234,10 +249,24 @@ impl Program<'_> {
         def.rust.is_some().then_some(&def.name)
     }
 
-    /// The type with its own parameters as arguments.
+    /// The type with its own parameters as arguments, or a trait's `Self`.
     pub(crate) fn self_type(&self, id: TypeId) -> Ty {
-        let generics = self.def(id).generics.iter();
-        Ty::named(id, Vec::from_iter(generics.map(|&id| Ty::bare(Head::Generic(id)))))
+        let mut generics = self.def(id).generics.iter().map(|&id| Ty::bare(Head::Generic(id)));
+        if self.def(id).is_own_trait() {
+            return generics.next_back().unwrap_or(Ty::UNKNOWN);
+        }
+        Ty::named(id, Vec::from_iter(generics))
+    }
+
+    /// The program's traits that a type adopts, each with its arguments.
+    pub(crate) fn own_traits(&self, id: TypeId) -> Vec<(TypeId, Vec<Ty>)> {
+        let adopted = self.def(id).adopts.iter().filter_map(|ty| Some((ty.id()?, ty.args.clone())));
+        adopted.filter(|&(id, _)| self.def(id).is_own_trait()).collect()
+    }
+
+    /// Whether a type parameter stands for the adopters of one of the library's protocols.
+    pub(crate) fn is_source(&self, generic: &Generic) -> bool {
+        generic.protocols.iter().any(|protocol| self.library_name(protocol).is_some())
     }
 
     pub(crate) fn traits(&self, ty: &Ty) -> Traits {
@@ -271,7 +300,7 @@ impl Program<'_> {
                     .map(|adopted| adopted.substitute(&def.generics, &ty.args))
                     .collect()
             }
-            Head::Generic(id) => Vec::from_iter(self.generics[id.0].protocol.clone()),
+            Head::Generic(id) => self.generics[id.0].protocols.clone(),
             Head::Opaque { protocol, .. } => vec![Ty::named(protocol, ty.args.clone())],
             _ => Vec::new(),
         }
@@ -279,10 +308,11 @@ impl Program<'_> {
 
     /// Each of `args` that must adopt a protocol, with that protocol.
     pub(super) fn protocol_bounds(&self, generics: &[GenericId], args: &[Ty]) -> Vec<(Ty, Ty)> {
-        let bound = |(id, arg): (&GenericId, &Ty)| {
-            Some((arg.clone(), self.generics[id.0].protocol.as_ref()?.substitute(generics, args)))
-        };
-        generics.iter().zip(args).filter_map(bound).collect()
+        let bounds = generics.iter().zip(args).flat_map(|(id, arg)| {
+            let protocols = self.generics[id.0].protocols.iter();
+            protocols.map(|protocol| (arg.clone(), protocol.substitute(generics, args)))
+        });
+        bounds.collect()
     }
 
     /// The library's type that holds any adopter of `protocol`.
@@ -320,7 +350,9 @@ impl Program<'_> {
             Head::Unknown | Head::Variable(_) => "_",
             Head::Never => "Never",
             Head::Generic(id) => match &self.generics[id.0] {
-                Generic { protocol: Some(protocol), .. } => return self.display(protocol),
+                Generic { name, protocols, .. } if name.is_empty() => {
+                    return self.display(&protocols[0]);
+                }
                 generic => &generic.name,
             },
             Head::Named(id) if self.is_source_box(id) => {

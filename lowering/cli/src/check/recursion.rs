@@ -2,6 +2,7 @@
 
 use super::Program;
 use super::program::FunctionId;
+use super::ty::TypeId;
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
 
@@ -20,6 +21,8 @@ pub(super) fn analyze(
     calls: &[CallEdge],
     diagnostics: &mut Vec<Diagnostic>,
 ) {
+    let dispatches = dispatches(program);
+    let calls = Vec::from_iter(calls.iter().chain(&dispatches));
     let edges = calls.iter().map(|call| (call.caller.0, call.callee.0));
     let component = components(program.functions.len(), edges);
     for call in calls.iter().filter(|call| component[call.caller.0] == component[call.callee.0]) {
@@ -33,6 +36,20 @@ pub(super) fn analyze(
         let message = format!("`{}` {problem}", callee.name);
         diagnostics.push(Diagnostic::new(code::UNSUPPORTED_CONSTRUCT, call.span, message));
     }
+}
+
+/// A trait's method calls that of each adopter.
+fn dispatches(program: &Program) -> Vec<CallEdge> {
+    let mut edges = Vec::new();
+    for (id, def) in program.types.iter().enumerate() {
+        for (adopted, _) in program.own_traits(TypeId(id)) {
+            edges.extend(program.def(adopted).methods.iter().filter_map(|(name, &caller)| {
+                let callee = *def.methods.get(name)?;
+                Some(CallEdge { caller, callee, span: def.span, grows_types: false })
+            }));
+        }
+    }
+    edges
 }
 
 /// For each node of a graph, a number that it shares only with the nodes on a cycle through it.

@@ -259,6 +259,10 @@ impl Generator<'_> {
         let def = self.program.def(owner);
         let (inherited, own) = args.split_at(def.generics.len());
         let (name, turbofish) = (names::method(&function.name), self.turbofish(own));
+        if let Some((this, inherited)) = inherited.split_last().filter(|_| def.is_own_trait()) {
+            let (this, bound) = (self.ty(this), self.ty(&Ty::named(owner, inherited)));
+            return quote!(<#this as #bound>::#name(#(#passed),*));
+        }
         // After a dot, a trait's method of the same name could win.
         let is_contested = !def.adopts.is_empty()
             || ["into", "try_into", "min", "max", "clamp"].contains(&&*function.name);

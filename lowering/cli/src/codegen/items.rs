@@ -47,6 +47,8 @@ impl Generator<'_> {
                 items.push(quote!(impl #generics #protocol for #this { #body }));
             }
         }
+        let traits = self.program.own_traits(id).into_iter();
+        items.extend(traits.map(|(adopted, args)| self.trait_impl(id, adopted, args)));
         items
     }
 
@@ -135,9 +137,17 @@ impl Generator<'_> {
             None => (self.names.function(id).clone(), 0),
         };
         let generics = self.generics(&function.generics[inherited..]);
-        let params = Vec::from_iter(function.params.iter().map(|&param| self.parameter(param)));
+        let params = Vec::from_iter(
+            function.params.iter().map(|&param| self.parameter(param, self.mutability(param))),
+        );
         let returns = self.return_type(&function.returns, &function.generics);
-        let prologue = self.prologue(&function.params);
+        let mut prologue = self.prologue(&function.params);
+        for &id in &function.statics {
+            let (local, key) = (self.program.local(id), syn::Index::from(id.0));
+            let (variable, ty, name) = (self.names.local(id), self.ty(&local.ty), &local.name);
+            prologue.extend(self.marker(function.span));
+            prologue.extend(quote!(let #variable = lang::static_variable::<#ty>(#key, #name);));
+        }
         let statements = function.body.as_ref().map(|body| self.statements(body, true));
         let mut body = quote!(#prologue #statements);
         if function.is_async && function.is_recursive {
@@ -147,8 +157,8 @@ impl Generator<'_> {
         quote!(#keyword fn #name #generics(#(#params),*) #returns { #body })
     }
 
-    fn parameter(&mut self, id: LocalId) -> TokenStream {
-        let (local, keyword) = (self.program.local(id), self.mutability(id));
+    pub(super) fn parameter(&mut self, id: LocalId, keyword: Option<TokenStream>) -> TokenStream {
+        let local = self.program.local(id);
         if local.role == Role::Receiver {
             return match local.storage {
                 Storage::Owned => quote!(#keyword self),

@@ -10,6 +10,7 @@ mod names;
 mod pattern;
 mod place;
 mod template;
+mod traits;
 mod types;
 
 use std::collections::HashMap;
@@ -97,6 +98,9 @@ fn items(program: &Program) -> Vec<String> {
     let write = |items: &[Item]| {
         let mut generator = Generator::new(program);
         let tokens = items.iter().flat_map(|&item| match item {
+            Item::Type(id) if program.def(id).is_own_trait() => {
+                vec![generator.trait_declaration(id)]
+            }
             Item::Type(id) => generator.type_items(id),
             Item::Function(id) => vec![generator.function(id)],
         });
@@ -146,10 +150,26 @@ impl<'p> Generator<'p> {
         }
     }
 
+    /// Gives each static its first value.
+    fn define_statics(&self) -> TokenStream {
+        let define = |&(id, value): &(LocalId, FunctionId)| {
+            let (key, value) = (syn::Index::from(id.0), self.names.function(value));
+            quote!(lang::define_static(#key, #value());)
+        };
+        self.program.statics.iter().map(define).collect()
+    }
+
+    /// A closure that makes `call`, with statics that start afresh.
+    fn start(&self, head: TokenStream, call: TokenStream) -> TokenStream {
+        let statics = self.define_statics();
+        if statics.is_empty() { quote!(#head #call) } else { quote!(#head { #statics #call }) }
+    }
+
     fn main(&self, id: FunctionId) -> TokenStream {
         let name = self.names.function(id);
         let is_async = self.program.function(id).is_async;
-        let main = if is_async { quote!(|| chaski::block_on(#name())) } else { quote!(#name) };
+        let call = if is_async { quote!(chaski::block_on(#name())) } else { quote!(#name()) };
+        let main = self.start(quote!(||), call);
         quote!(fn main() { lang::register(&SOURCE_LINES); lang::run(#main) })
     }
 
@@ -157,13 +177,15 @@ impl<'p> Generator<'p> {
         let tests = self.program.tests.iter().map(|&id| {
             let (function, path) = (self.program.function(id), self.names.function(id));
             let (name, wait) = (&function.name, function.is_async.then(|| quote!(.await)));
-            match (function.params.is_empty(), function.is_async) {
-                (true, false) => quote!(Test::plain(#name, #path)),
-                (true, true) => quote!(Test::real_time(#name, async || #path().await)),
+            let (kind, head, clock) = match (function.params.is_empty(), function.is_async) {
+                (true, false) => (quote!(plain), quote!(||), None),
+                (true, true) => (quote!(real_time), quote!(async ||), None),
                 (false, _) => {
-                    quote!(Test::virtual_time(#name, async |clock| #path(clock.into()) #wait))
+                    (quote!(virtual_time), quote!(async |__clock|), Some(quote!(__clock.into())))
                 }
-            }
+            };
+            let test = self.start(head, quote!(#path(#clock) #wait));
+            quote!(Test::#kind(#name, #test))
         });
         quote! {
             fn main() -> std::process::ExitCode {

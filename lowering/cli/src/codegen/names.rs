@@ -23,7 +23,8 @@ const KEYWORDS: &[&str] = &[
 const FORBIDDEN: &[&str] = &["", "crate", "self", "Self", "super"];
 
 /// What generated code names without a path, among values.
-const VALUES: &[&str] = &["Err", "None", "Ok", "SOURCE_LINES", "Some", "__sides", "main"];
+const VALUES: &[&str] =
+    &["Err", "None", "Ok", "SOURCE_LINES", "Some", "__clock", "__sides", "main"];
 
 /// The same among types and modules.
 const TYPES: &[&str] = &[
@@ -40,6 +41,7 @@ const TYPES: &[&str] = &[
     "PartialOrd",
     "Result",
     "Send",
+    "Sized",
     "String",
     "Vec",
     "bool",
@@ -115,9 +117,15 @@ impl<'p> Names<'p> {
             let name = names.item(&def.name, seen.insert(&def.name));
             names.types.insert(TypeId(id), name);
         }
-        for generic in &program.generics {
-            let name = if generic.protocol.is_some() { "Source" } else { &generic.name };
-            let name = names.item(name, generic.protocol.is_none() && !seen.contains(name));
+        let traits = program.types.iter().filter(|def| def.is_own_trait());
+        let selves: HashSet<_> = traits.filter_map(|def| def.generics.last()).collect();
+        for (id, generic) in program.generics.iter().enumerate() {
+            let name = match generic.name.as_str() {
+                "" if program.is_source(generic) => names.item("Source", false),
+                "" => names.item("Adopter", false),
+                "Self" if selves.contains(&GenericId(id)) => ident("Self"),
+                name => names.item(name, !seen.contains(name)),
+            };
             names.generics.push(name);
         }
         names.items.extend(VALUES);

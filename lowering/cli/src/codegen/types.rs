@@ -80,6 +80,9 @@ impl Generator<'_> {
 
     /// A protocol as a bound, with its members.
     fn protocol(&self, protocol: &Ty) -> TokenStream {
+        if self.program.library_name(protocol).is_none() {
+            return self.ty(protocol);
+        }
         let path = protocol.id().map(|id| self.path(id));
         let members =
             [quote!(Item), quote!(Error)].into_iter().zip(&protocol.args).map(|(name, ty)| {
@@ -106,7 +109,7 @@ impl Generator<'_> {
                 .filter(|(traits, _)| generic.bounds.has(*traits))
                 .map(|(_, name)| name);
             let bounds =
-                traits.chain(generic.protocol.iter().map(|protocol| self.protocol(protocol)));
+                traits.chain(generic.protocols.iter().map(|protocol| self.protocol(protocol)));
             quote!(#name: #(#bounds +)* 'static)
         });
         (!generics.is_empty()).then(|| quote!(<#(#declared),*>))

@@ -11,6 +11,7 @@ mod operation;
 mod program;
 mod shared;
 mod source;
+mod statics;
 mod text;
 
 pub use arithmetic::{
@@ -27,4 +28,5 @@ pub use operation::{Callable, Operation, Pending, Winner, first, named};
 pub use program::{Exit, SourceLines, locate, register, run, translate};
 pub use shared::{Lent, Shared};
 pub use source::{AnyAsyncFallibleIterator, AnyAsyncIterator, AnyFallibleIterator, AnyIterator};
+pub use statics::{define_static, static_variable};
 pub use text::{character, joined, parse, plain, shown, slice_text, texts};

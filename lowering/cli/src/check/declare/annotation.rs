@@ -191,7 +191,7 @@ impl<'a> Checker<'a, '_> {
     /// The type parameters of `def`, if it is a type.
     pub fn parameters(&self, def: Def) -> Option<&[GenericId]> {
         match def {
-            Def::Type(id) => Some(&self.program.def(id).generics),
+            Def::Type(id) => Some(self.program.def(id).written_generics()),
             Def::Alias(id) => Some(&self.aliases[id].0),
             _ => None,
         }
@@ -210,8 +210,9 @@ impl<'a> Checker<'a, '_> {
             self.error(code::TYPE_MISMATCH, span, message);
             return Ty::UNKNOWN;
         }
-        self.require_bounds(&generics, &args, span);
-        if generics.iter().any(|id| self.program.generics[id.0].protocol.is_some()) {
+        if generics.iter().all(|id| self.program.generics[id.0].protocols.is_empty()) {
+            self.require_bounds(&generics, &args, span);
+        } else {
             self.applications.push((generics.clone(), args.clone(), span));
         }
         match def {
@@ -241,90 +242,92 @@ impl<'a> Checker<'a, '_> {
         else {
             return ty;
         };
-        let is_iteration = self.program.def(protocol).name.contains("Itera");
+        let def = self.program.def(protocol);
+        let is_bound = def.is_own_trait() || def.name.contains("Itera");
         match (position, self.program.source_box(protocol)) {
-            (Position::Parameter, _) if is_iteration => {
-                let (name, bounds, assumed) = Default::default();
-                self.program.generics.push(Generic { name, bounds, assumed, protocol: Some(ty) });
-                let id = GenericId(self.program.generics.len() - 1);
+            (Position::Parameter, _) if is_bound => {
+                let id = GenericId(self.program.generics.len());
+                self.program.generics.push(Generic { protocols: vec![ty], ..Generic::default() });
+                self.assume(id);
                 context.generics.push(id);
                 Ty::bare(Head::Generic(id))
             }
-            (Position::Opaque, _) if is_iteration => {
+            (Position::Opaque, _) if is_bound => {
                 Ty::new(Head::Opaque { identity: self.identity(), protocol }, ty.args)
             }
             (_, Some(boxed)) => Ty::named(boxed, ty.args),
             _ => {
                 let what = format!("the trait `{}` as this type", self.program.def(protocol).name);
-                self.unsupported(span, &what, "name the class that adopts it");
+                self.unsupported(
+                    span,
+                    &what,
+                    "name the class that adopts it, or a type parameter `T with` it",
+                );
                 Ty::UNKNOWN
             }
         }
     }
 
-    /// Declares type parameters. A program's own stand for values that can be copied and shown,
-    /// unless that has been waived.
+    /// Declares type parameters.
     pub(super) fn generics(
         &mut self,
         module: usize,
         params: &[ast::GenericParam],
     ) -> Vec<GenericId> {
-        let mut ids: Vec<GenericId> = Vec::new();
-        for param in params {
-            let id = GenericId(self.program.generics.len());
-            let (mut bounds, mut assumed, mut protocol) = (Traits::NONE, Traits::NONE, None);
-            if !self.modules[module].is_library {
-                let waived = self.waivers.get(&id).copied().unwrap_or_default();
-                assumed = (Traits::CLONE | Traits::DEBUG | Traits::INERT).without(waived);
-            }
+        self.refuse_duplicates(params.iter().map(|param| &param.name));
+        let declare = |param: &ast::GenericParam| {
+            let mut generic = Generic { name: param.name.name.clone(), ..Generic::default() };
             for bound in &param.bounds {
-                let traits = match &bound.kind {
-                    TypeKind::Named { path, .. } => Traits::named(&path[0].name),
-                    _ => None,
-                };
-                match traits {
-                    Some(traits) => {
-                        bounds = bounds | traits.without(Traits::DISPLAY | Traits::COPY)
-                    }
-                    None => protocol = Some(Ty::UNKNOWN),
+                match builtin_bound(bound) {
+                    Some(traits) => generic.bounds = generic.bounds | traits,
+                    None => generic.protocols.push(Ty::UNKNOWN),
                 }
             }
-            if protocol.is_some() {
-                assumed = Traits::NONE;
+            let id = GenericId(self.program.generics.len());
+            let is_plain = generic.protocols.is_empty();
+            self.program.generics.push(generic);
+            if is_plain && !self.modules[module].is_library {
+                self.assume(id);
             }
-            if ids.iter().any(|id| self.program.generics[id.0].name == param.name.name) {
-                self.duplicate(&param.name);
-            }
-            ids.push(id);
-            let (name, bounds, assumed) =
-                (param.name.name.clone(), bounds | assumed, assumed.without(bounds));
-            self.program.generics.push(Generic { name, bounds, assumed, protocol });
+            id
+        };
+        params.iter().map(declare).collect()
+    }
+
+    /// Takes a type parameter's values to allow copying and showing, unless they are sources or
+    /// that has been waived.
+    fn assume(&mut self, id: GenericId) {
+        if !self.program.is_source(&self.program.generics[id.0]) {
+            let waived = self.waivers.get(&id).copied().unwrap_or_default();
+            let generic = &mut self.program.generics[id.0];
+            generic.assumed =
+                (Traits::CLONE | Traits::DEBUG | Traits::INERT).without(waived | generic.bounds);
+            generic.bounds = generic.bounds | generic.assumed;
         }
-        ids
     }
 
     /// Resolves the bounds that [`generics`](Self::generics) left unknown.
     pub(super) fn protocol_bounds(&mut self, context: &Context, params: &[ast::GenericParam]) {
         let own = &context.generics[context.generics.len() - params.len()..];
-        for (id, param) in own.iter().zip(params) {
-            if self.program.generics[id.0].protocol.is_none() {
-                continue;
-            }
-            let bound = match param.bounds.as_slice() {
-                [only] => Some(self.annotation(&mut context.clone(), Position::Opaque, only)),
-                _ => None,
-            };
-            match bound {
-                Some(Ty { head: Head::Opaque { protocol, .. }, args }) => {
-                    self.program.generics[id.0].protocol = Some(Ty::named(protocol, args));
+        for (&id, param) in own.iter().zip(params) {
+            let written = param.bounds.iter().filter(|bound| builtin_bound(bound).is_none());
+            let protocols = Vec::from_iter(written.map(|bound| {
+                match self.annotation(&mut context.clone(), Position::Opaque, bound) {
+                    Ty { head: Head::Opaque { protocol, .. }, args } => {
+                        return Ty::named(protocol, args);
+                    }
+                    Ty { head: Head::Unknown, .. } => {}
+                    _ => self.unsupported(
+                        bound.span,
+                        "this bound",
+                        "use Clone, Eq, Ord, Send or a trait",
+                    ),
                 }
-                Some(Ty { head: Head::Unknown, .. }) => {
-                    self.program.generics[id.0].bounds = Traits::ALL
-                }
-                _ => {
-                    let help = "use Clone, Eq, Ord or Send, or one iteration protocol";
-                    self.unsupported(param.name.span, "this bound", help);
-                }
+                Ty::UNKNOWN
+            }));
+            if !protocols.is_empty() {
+                self.program.generics[id.0].protocols = protocols;
+                self.assume(id);
             }
         }
     }
@@ -337,4 +340,10 @@ impl<'a> Checker<'a, '_> {
         self.aliases.push((context.generics, ty));
         self.define(module, &alias.name, Def::Alias(self.aliases.len() - 1));
     }
+}
+
+/// What a bound such as `Clone` or `Ord` asks for.
+fn builtin_bound(bound: &ast::Type) -> Option<Traits> {
+    let TypeKind::Named { path, .. } = &bound.kind else { return None };
+    Some(Traits::named(&path[0].name)?.without(Traits::DISPLAY | Traits::COPY))
 }

@@ -4,6 +4,7 @@ mod annotation;
 mod imports;
 mod protocols;
 mod signatures;
+mod traits;
 mod types;
 
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ pub(super) use annotation::{Context, MAX_ARITY, Position};
 use chaski_lowering::closest_name;
 
 use super::Program;
-use super::program::FunctionId;
+use super::program::{FunctionId, LocalId};
 use super::ty::{GenericId, Head, Traits, Ty, TypeId};
 use super::waiver::Waivers;
 use crate::diagnostic::{Diagnostic, code};
@@ -26,6 +27,7 @@ pub(super) enum Def {
     Type(TypeId),
     Alias(usize),
     Function(FunctionId),
+    Static(LocalId),
     Variant(TypeId, usize),
     Module(usize),
     /// The name of something that has been refused.
@@ -97,6 +99,7 @@ impl<'a, 's> Checker<'a, 's> {
             generics: Vec::new(),
             locals: Vec::new(),
             library_types: HashMap::new(),
+            statics: Vec::new(),
             main: None,
             tests: Vec::new(),
             start: Span::default(),
@@ -125,8 +128,9 @@ impl<'a, 's> Checker<'a, 's> {
         library.iter().for_each(|module| self.module(module, true));
         files.iter().for_each(|module| self.module(module, false));
         self.derive_traits();
-        self.check_bounds();
+        self.check_adopters();
         self.check_conformances();
+        self.check_bounds();
         if let Some(entry) = files.last() {
             self.entry_points(entry);
         }
@@ -154,19 +158,28 @@ impl<'a, 's> Checker<'a, 's> {
         }
         let types = (first_type..self.program.types.len()).map(TypeId);
         for id in types.clone() {
-            let generics = self.program.def(id).generics.clone();
+            let generics = self.program.def(id).written_generics().to_vec();
             let context = Context { module, owner: Some(id), generics };
             self.protocol_bounds(&context, &self.type_syntax[id.0].syntax.generics);
         }
         types.clone().for_each(|id| self.members(id));
-        types.filter(|_| !is_library).for_each(|id| self.check_protocols(id));
+        for id in types.filter(|_| !is_library) {
+            if self.program.def(id).is_own_trait() {
+                self.check_trait(id);
+            } else {
+                self.inherit_defaults(id);
+                self.check_protocols(id);
+            }
+        }
         for item in &file.ast.items {
-            let (name, id) = match item {
-                ast::Item::Function(decl) => (&decl.name, self.signature(module, None, decl)),
-                ast::Item::Global(global) => (&global.name, self.constant(module, global)),
+            let (name, def) = match item {
+                ast::Item::Function(decl) => {
+                    (&decl.name, Def::Function(self.signature(module, None, decl)))
+                }
+                ast::Item::Global(global) => (&global.name, self.global(module, global)),
                 _ => continue,
             };
-            self.define(module, name, Def::Function(id));
+            self.define(module, name, def);
         }
     }
 
@@ -218,7 +231,8 @@ impl<'a, 's> Checker<'a, 's> {
     }
 
     pub fn take_conformances(&mut self) -> Vec<(Ty, Ty, Span)> {
-        for (generics, args, span) in self.applications.drain(..) {
+        for (generics, args, span) in std::mem::take(&mut self.applications) {
+            self.require_bounds(&generics, &args, span);
             let bounds = self.program.protocol_bounds(&generics, &args).into_iter();
             self.conformances.extend(bounds.map(|(ty, protocol)| (ty, protocol, span)));
         }

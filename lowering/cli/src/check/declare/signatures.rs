@@ -1,9 +1,11 @@
 //! The signatures of functions, methods and constants.
 
+use std::collections::BTreeSet;
+
 use chaski_lowering::{Ownership, check_virtual_clock};
 
 use super::types::{decorator, word};
-use super::{Bound, Checker, Context, Declared, Origin, Position};
+use super::{Bound, Checker, Context, Declared, Def, Origin, Position};
 use crate::check::host::{adopt, offsets};
 use crate::check::program::{Function, FunctionId, Local, LocalId, Role, Storage, Stub};
 use crate::check::tree::Reach;
@@ -67,6 +69,7 @@ impl<'a> Checker<'a, '_> {
             has_receiver,
             returns,
             body: None,
+            statics: BTreeSet::new(),
             is_recursive: false,
         };
         self.add_function(function, module, Origin::Function(decl))
@@ -128,13 +131,29 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// A constant is a function without parameters. Its value gives it a type if it has none.
-    pub(super) fn constant(&mut self, module: usize, global: &'a ast::Global) -> FunctionId {
-        self.refuse_decorators(&global.decorators, &[]);
-        if global.is_static {
-            let help = "use `const`, or make the value in `main` and pass it on";
-            self.unsupported(global.name.span, "`static` variables", help);
+    /// A static is a shared variable, and a constant gives its first value.
+    pub(super) fn global(&mut self, module: usize, global: &'a ast::Global) -> Def {
+        let (value, ast::Ident { name, span }) = (self.constant(module, global), &global.name);
+        if !global.is_static {
+            return Def::Function(value);
         }
+        if global.ty.is_none() {
+            let help = format!("write `static {name}: Type = ...`");
+            self.error_with_help(code::TYPE_MISMATCH, *span, "a static needs a type", help);
+            return Def::Unknown;
+        }
+        let local =
+            Local::new(name, *span, self.program.function(value).returns.clone(), Role::Variable);
+        let local =
+            Local { is_mut: true, is_changed: true, is_shared: true, shadows: true, ..local };
+        let id = self.program.add_local(local);
+        self.program.statics.push((id, value));
+        Def::Static(id)
+    }
+
+    /// A constant is a function without parameters. Its value gives it a type if it has none.
+    fn constant(&mut self, module: usize, global: &'a ast::Global) -> FunctionId {
+        self.refuse_decorators(&global.decorators, &[]);
         let mut context = Context { module, owner: None, generics: Vec::new() };
         let written = global.ty.as_ref();
         let function = Function {
@@ -150,6 +169,7 @@ impl<'a> Checker<'a, '_> {
                 .map_or(Ty::NEVER, |ty| self.annotation(&mut context, Position::Concrete, ty)),
             stub: None,
             body: None,
+            statics: BTreeSet::new(),
             is_recursive: false,
         };
         self.add_function(function, module, Origin::Constant(global))

@@ -34,14 +34,6 @@ impl<'a> Checker<'a, '_> {
     /// Gives a type its name, so that every other declaration can mention it.
     pub(super) fn name_type(&mut self, module: usize, decl: &'a ast::TypeDecl) {
         let is_library = self.modules[module].is_library;
-        if decl.kind == TypeDeclKind::Trait && !is_library {
-            self.unsupported(
-                decl.header,
-                "declaring traits",
-                "adopt one of the library's protocols",
-            );
-            return self.define(module, &decl.name, Def::Unknown);
-        }
         let id = TypeId(self.program.types.len());
         let rust = decorator(&decl.decorators, "rust").unwrap_or_default();
         let mut def = TypeDef {
@@ -72,6 +64,9 @@ impl<'a> Checker<'a, '_> {
             if !decl.variants.is_empty() && decl.variants.iter().all(|v| v.fields.is_empty()) {
                 def.derived = def.derived | Traits::COPY | Traits::ORD | Traits::COMPARE;
             }
+        }
+        if def.is_own_trait() {
+            def.generics.push(self.declare_self());
         }
         self.program.types.push(def);
         self.type_syntax.push(Declared { module, syntax: decl });
@@ -121,7 +116,7 @@ impl<'a> Checker<'a, '_> {
             let function = self.signature(module, Some(id), method);
             self.program.types[id.0].methods.insert(method.name.name.clone(), function);
         }
-        if self.program.def(id).rust.is_none() {
+        if self.program.def(id).rust.is_none() && decl.kind != TypeDeclKind::Trait {
             self.refuse_unused_generics(id, decl);
         }
     }
@@ -183,7 +178,9 @@ impl<'a> Checker<'a, '_> {
             let def = self.program.def(id);
             // A member of another parameter's protocol is fixed by that parameter.
             let others = def.generics.iter().filter(|&&other| other != generic);
-            let protocols = others.flat_map(|other| &self.program.generics[other.0].protocol);
+            let protocols = others.flat_map(|other| &self.program.generics[other.0].protocols);
+            let protocols = protocols
+                .filter(|ty| ty.id().is_none_or(|id| !self.program.def(id).is_own_trait()));
             if !held(def).chain(protocols).any(|ty| ty.mentions(&is_use)) {
                 self.unsupported(
                     param.name.span,

@@ -62,7 +62,8 @@ impl<'a> Body<'_, 'a, '_> {
         let function = program.function(target.id);
         let inherited = function.owner.map_or(0, |owner| program.def(owner).generics.len());
         let own = function.generics.iter().zip(&target.args).skip(inherited);
-        own.filter(|(id, _)| program.generics[id.0].protocol.is_none())
+        let own = own.map(|(id, ty)| (&program.generics[id.0], ty));
+        own.filter(|(generic, _)| !generic.name.is_empty() && !program.is_source(generic))
             .map(|(_, ty)| ty.clone())
             .collect()
     }
@@ -71,7 +72,13 @@ impl<'a> Body<'_, 'a, '_> {
     pub(super) fn find_method(&self, ty: &Ty, name: &str) -> Option<(FunctionId, Vec<Ty>)> {
         let (program, ty) = (&self.checker.program, self.variables.shallow(ty));
         let own = |ty: &Ty| Some((*program.def(ty.id()?).methods.get(name)?, ty.args.clone()));
-        own(ty).or_else(|| program.adoptions(ty).iter().find_map(own))
+        own(ty).or_else(|| {
+            let (id, mut args) = program.adoptions(ty).iter().find_map(own)?;
+            args.extend(
+                program.def(program.function(id).owner?).is_own_trait().then(|| ty.clone()),
+            );
+            Some((id, args))
+        })
     }
 
     /// A call that syntax implies. `problem` says what is wrong with a type that lacks the method.
@@ -302,7 +309,7 @@ impl<'a> Body<'_, 'a, '_> {
             }
             Some((id, def))
                 if def.variants.is_empty()
-                    && def.kind != TypeDeclKind::Enum
+                    && !matches!(def.kind, TypeDeclKind::Enum | TypeDeclKind::Trait)
                     && (def.rust.is_none() || !def.fields.is_empty()) =>
             {
                 let names = self.checker.type_syntax[id.0].syntax.fields.iter();

@@ -48,7 +48,10 @@ pub(super) struct Bodies {
 
 pub(super) fn bodies(checker: &mut Checker) -> Bodies {
     let functions = &checker.program.functions;
-    let own = (0..functions.len()).filter(|&id| functions[id].stub.is_none());
+    let is_abstract = |id: usize| {
+        functions[id].owner.is_some_and(|owner| checker.program.def(owner).is_own_trait())
+    };
+    let own = (0..functions.len()).filter(|&id| functions[id].stub.is_none() && !is_abstract(id));
     let mut order = Vec::from_iter(own.map(FunctionId));
     // A constant may get its type from its value.
     order.sort_by_key(|id| !functions[id.0].is_constant);

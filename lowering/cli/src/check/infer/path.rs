@@ -7,6 +7,7 @@ use super::call::Target;
 use super::expression::by_value;
 use crate::check::declare::{Def, Position};
 use crate::check::host::offsets;
+use crate::check::program::LocalId;
 use crate::check::tree::{Callee, Expr, ExprKind, Member, Step};
 use crate::check::ty::{Head, Ty, TypeId};
 use crate::diagnostic::code;
@@ -51,10 +52,28 @@ impl Body<'_, '_, '_> {
 
     /// The place that the variable `name` stands for.
     pub(super) fn mention(&mut self, name: &str, span: Span) -> Option<Expr> {
-        let place = Expr { span, ..self.variable(name)?.1.clone() };
+        let Some((_, place)) = self.variable(name) else {
+            let Def::Static(id) = self.checker.lookup(self.context.module, name)? else {
+                return None;
+            };
+            return Some(self.static_variable(id, span));
+        };
+        let place = Expr { span, ..place.clone() };
         let local = self.checker.program.local_mut(place.place()?.local);
         local.last_mention = local.last_mention.max(span.end);
         Some(place)
+    }
+
+    fn static_variable(&mut self, id: LocalId, span: Span) -> Expr {
+        let program = &mut self.checker.program;
+        let mut later = program.statics.iter().skip_while(|&&(_, value)| value != self.function);
+        if later.any(|&(variable, _)| variable == id) {
+            let message = format!("the static `{}` has no value yet", program.local(id).name);
+            self.checker.error_with_help(code::UNKNOWN_NAME, span, message, "declare it earlier");
+            return Expr::invalid(span);
+        }
+        program.functions[self.function.0].statics.insert(id);
+        self.place(id, span)
     }
 
     fn name(&mut self, name: &str, span: Span) -> Meaning {
@@ -73,6 +92,7 @@ impl Body<'_, '_, '_> {
     pub(super) fn definition(&mut self, def: Def, span: Span) -> Meaning {
         match def {
             Def::Unknown => Meaning::Value(Expr::invalid(span)),
+            Def::Static(id) => Meaning::Value(self.static_variable(id, span)),
             Def::Module(id) => Meaning::Module(id),
             Def::Type(_) | Def::Alias(_) => {
                 let count = self.checker.parameters(def).map_or(0, <[_]>::len);

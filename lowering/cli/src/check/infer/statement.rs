@@ -139,6 +139,7 @@ impl Body<'_, '_, '_> {
             Some(ty) => self.check(value, ty),
             None => self.infer(value, None),
         };
+        self.refuse_static_alias(&value);
         let diverges = value.ty == Ty::NEVER;
         let ty =
             ty.unwrap_or_else(|| if diverges { self.variables.fresh() } else { value.ty.clone() });
@@ -164,6 +165,21 @@ impl Body<'_, '_, '_> {
         self.note_policy(&pattern, &value);
         out.push(Expr::new(ExprKind::Let(pattern, Box::new(value)), Ty::NONE, span));
         out.append(&mut assignments);
+    }
+
+    /// In Incan a variable bound to a static stays live, where here it would silently be a copy.
+    fn refuse_static_alias(&mut self, value: &Expr) {
+        let (program, Some(place)) = (&self.checker.program, value.place()) else { return };
+        let has_parts = value.ty.id().is_some_and(|id| {
+            [TypeId::LIST, TypeId::DICT].contains(&id) || !program.def(id).fields.is_empty()
+        });
+        if has_parts
+            && place.steps.is_empty()
+            && program.statics.iter().any(|&(id, _)| id == place.local)
+        {
+            let help = "use the static itself, or take a copy with `.clone()`";
+            self.checker.unsupported(value.span, "another name for a static", help);
+        }
     }
 
     fn assign(
