@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use chaski_lowering::{Metadata, Ownership};
 
-use super::tree::{Block, Reach};
+use super::tree::{Block, FieldSet, Reach};
 use super::ty::{GenericId, Head, Traits, Ty, TypeId};
 use crate::source::{SourceMap, Span};
 use crate::syntax::ast::TypeDeclKind;
@@ -155,6 +155,8 @@ pub(crate) struct Local {
     pub is_changed: bool,
     /// Whether some use needs the value itself.
     pub is_taken: bool,
+    /// The fields that some use of it can reach.
+    pub reached: FieldSet,
     pub storage: Storage,
     /// Whether a signature in Rust or the library dictates `storage`.
     pub is_storage_fixed: bool,
@@ -176,6 +178,7 @@ impl Local {
             last_mention: 0,
             is_changed: false,
             is_taken: false,
+            reached: FieldSet::NONE,
             storage: Storage::Owned,
             is_storage_fixed: false,
             is_shared: false,

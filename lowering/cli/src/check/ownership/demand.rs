@@ -4,7 +4,7 @@ use chaski_lowering::Ownership;
 
 use crate::check::Program;
 use crate::check::program::{LocalId, Role, Storage};
-use crate::check::tree::{Expr, ExprKind, ForKind, Operand, Pattern, Reach, Wants};
+use crate::check::tree::{Expr, ExprKind, FieldSet, ForKind, Operand, Pattern, Reach, Step, Wants};
 use crate::check::ty::{Traits, Ty};
 
 /// A variable that stands for a place: a parameter for an argument, or a pattern's name for a part
@@ -14,6 +14,8 @@ struct Edge {
     to: LocalId,
     /// Whether giving `from` away needs all of `to`, and not a copy of some part.
     takes_whole: bool,
+    /// Whether `from` is a parameter for all of `to`, so that they have the same fields.
+    is_same: bool,
 }
 
 struct Demand<'p, 's> {
@@ -28,6 +30,11 @@ pub(super) fn infer(program: &mut Program) {
     for id in 0..demand.program.functions.len() {
         let mut body = demand.program.functions[id].body.take();
         body.iter_mut().flat_map(|body| &mut body.stmts).for_each(|stmt| demand.value(stmt));
+        if body.is_none() {
+            for param in demand.program.functions[id].params.clone() {
+                demand.program.local_mut(param).reached = FieldSet::ALL;
+            }
+        }
         demand.program.functions[id].body = body;
     }
     let Demand { mut edges, .. } = demand;
@@ -35,11 +42,13 @@ pub(super) fn infer(program: &mut Program) {
     let mut pending = Vec::from_iter(&edges);
     while let Some(edge) = pending.pop() {
         let (changes, takes) = asked(program, edge.from);
+        let reached = if edge.is_same { program.local(edge.from).reached } else { FieldSet::NONE };
         let to = program.local_mut(edge.to);
-        let before = (to.is_changed, to.is_taken);
+        let before = (to.is_changed, to.is_taken, to.reached);
+        to.reached.add(reached);
         to.is_changed |= changes;
         to.is_taken |= takes && edge.takes_whole;
-        if (to.is_changed, to.is_taken) != before {
+        if (to.is_changed, to.is_taken, to.reached) != before {
             let start = edges.partition_point(|next| next.from < edge.to);
             pending.extend(edges[start..].iter().take_while(|next| next.from == edge.to));
         }
@@ -137,12 +146,14 @@ impl Demand<'_, '_> {
             Wants::Read | Wants::Text => self.place(value, false, is_kept),
             Wants::Drive => self.place(value, true, is_kept || is_awaited),
             Wants::Parameter(from) => {
-                self.edges.push(Edge {
-                    from,
-                    to: place.local,
-                    takes_whole: self.takes_whole(value),
-                });
+                let (to, is_same) = (place.local, place.steps.is_empty());
+                self.edges.push(Edge { from, to, takes_whole: self.takes_whole(value), is_same });
+                let reached = self.program.local(to).reached;
                 self.place(value, false, is_kept);
+                if is_same {
+                    // The parameter says which fields this use reaches.
+                    self.program.local_mut(to).reached = reached;
+                }
             }
         }
     }
@@ -154,6 +165,7 @@ impl Demand<'_, '_> {
             from,
             to,
             takes_whole,
+            is_same: false,
         }));
     }
 
@@ -169,6 +181,10 @@ impl Demand<'_, '_> {
         let is_captured = place.local < self.first_own
             && !self.program.is_clone(&self.program.local(place.local).ty);
         let local = self.program.local_mut(place.local);
+        local.reached.add(match place.steps.first() {
+            Some(&Step::Field(member)) => FieldSet::of(member),
+            _ => FieldSet::ALL,
+        });
         local.is_changed |= changes;
         local.is_taken |= takes || is_captured;
         for index in place.indices() {

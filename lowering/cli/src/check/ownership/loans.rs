@@ -4,7 +4,7 @@ use chaski_lowering::Code;
 
 use super::transfer::Transfer;
 use crate::check::program::{LocalId, Role, Storage};
-use crate::check::tree::{Expr, ExprKind, Member, Place};
+use crate::check::tree::{Expr, ExprKind, FieldSet, Member, Place};
 use crate::check::ty::Traits;
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
@@ -21,6 +21,8 @@ pub(super) enum Access {
 pub(super) struct Use {
     pub local: LocalId,
     pub fields: Vec<Member>,
+    /// What it can reach of the fields below those.
+    pub reached: FieldSet,
     pub access: Access,
     pub span: Span,
     pub is_in_closure: bool,
@@ -28,7 +30,19 @@ pub(super) struct Use {
 
 impl Use {
     pub fn new(place: &Place, access: Access, span: Span) -> Self {
-        Self { local: place.local, fields: place.fields(), access, span, is_in_closure: false }
+        Self {
+            local: place.local,
+            fields: place.fields(),
+            reached: FieldSet::ALL,
+            access,
+            span,
+            is_in_closure: false,
+        }
+    }
+
+    /// Whether `part` lies in a field that this use never reaches.
+    fn spares(&self, part: &Use) -> bool {
+        part.fields.get(self.fields.len()).is_some_and(|&field| !self.reached.has(field))
     }
 
     fn overlaps(&self, other: &Use) -> bool {
@@ -79,6 +93,12 @@ impl Transfer<'_, '_> {
             loan.of.overlaps(wanted)
                 && match &loan.holder {
                     Holder::Pin => wanted.access == Access::Move,
+                    // Such a loop borrows its source only while it advances it.
+                    Holder::Loop(_)
+                        if loan.of.access == Access::Read && wanted.spares(&loan.of) =>
+                    {
+                        false
+                    }
                     Holder::Names(names, depth)
                         if *depth == self.overlaps.len() && self.are_done(names, wanted.span) =>
                     {
@@ -165,12 +185,12 @@ impl Transfer<'_, '_> {
         };
         let diagnostic = Diagnostic::new(code, wanted.span, message)
             .with_related(loan.of.span, "this use has not ended");
-        self.refuse(
-            None,
-            diagnostic.with_help(
-                "finish one use before the other starts, or keep the state in a `Mutex`",
-            ),
-        );
+        let help = if loan.of.is_in_closure && loan.of.spares(wanted) {
+            "a callback holds all of its receiver; call it in the body of a loop over this field"
+        } else {
+            "finish one use before the other starts, or keep the state in a `Mutex`"
+        };
+        self.refuse(None, diagnostic.with_help(help));
     }
 
     /// Puts a variable in a cell, if its function is free to.

@@ -131,7 +131,10 @@ impl Transfer<'_, '_> {
             ));
             return None;
         }
-        let of = Use::new(&place, Access::Change, value.span);
+        let mut of = Use::new(&place, Access::Change, value.span);
+        if let (Wants::Parameter(parameter), false) = (*wants, place.is_indexed()) {
+            of.reached = self.program.local(parameter).reached;
+        }
         self.loans.push(Loan::new(of.clone(), Remedy::None, Holder::Pin));
         let remedy = if is_whole_source { Remedy::Share } else { Remedy::None };
         let advances = is_source || user.is_async && !self.host().protocols(&value.ty).is_empty();

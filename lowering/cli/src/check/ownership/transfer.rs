@@ -10,7 +10,7 @@ use crate::check::Program;
 use crate::check::host::{Host, adopt, offsets};
 use crate::check::program::{LocalId, Storage};
 use crate::check::tree::{
-    Arm, Block, Expr, ExprKind, For, ForKind, Operand, Pattern, Scope, Supply,
+    Arm, Block, Expr, ExprKind, FieldSet, For, ForKind, Operand, Pattern, Scope, Supply,
 };
 use crate::check::ty::Traits;
 use crate::check::unify::Variables;
@@ -201,8 +201,14 @@ impl Transfer<'_, '_> {
         self.loans.extend(subject.cloned());
         for local in pattern.bindings() {
             let span = self.program.local(local).span;
-            let of =
-                Use { local, fields: Vec::new(), access: Access::Read, span, is_in_closure: false };
+            let of = Use {
+                local,
+                fields: Vec::new(),
+                reached: FieldSet::ALL,
+                access: Access::Read,
+                span,
+                is_in_closure: false,
+            };
             self.loans.push(Loan::new(of, Remedy::None, Holder::Operation));
         }
         self.expr(guard);

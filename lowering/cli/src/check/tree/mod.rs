@@ -107,6 +107,27 @@ pub(crate) struct Member {
     pub index: usize,
 }
 
+/// Some of one value's fields. Those from the 64th on count as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct FieldSet(u64);
+
+impl FieldSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    pub fn of(member: Member) -> Self {
+        Self(1 << member.index.min(63))
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    pub fn has(self, member: Member) -> bool {
+        self.0 & Self::of(member).0 != 0
+    }
+}
+
 impl Place {
     /// The steps before the first index.
     pub fn fields(&self) -> Vec<Member> {
