@@ -27,6 +27,8 @@ pub struct Program<'a> {
     pub(crate) library_types: HashMap<String, TypeId>,
     /// Each `static` and the function that gives its first value, in the order of declaration.
     pub(crate) statics: Vec<(LocalId, FunctionId)>,
+    /// The types with a text of their own that some type parameter stands for.
+    pub(crate) shown_as_text: Vec<Ty>,
     pub(crate) main: Option<FunctionId>,
     /// The entry file's `test_*` functions.
     pub(crate) tests: Vec<FunctionId>,

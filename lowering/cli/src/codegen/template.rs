@@ -132,7 +132,8 @@ impl Generator<'_> {
             let (value, is_debug) = match () {
                 () if *ty == Ty::NONE => (quote!({ let () = #value; "None" }), false),
                 () if spec.kind.is_none() && matches!(ty.head, Head::Generic(_)) => {
-                    (quote!(lang::plain(&(#value))), false)
+                    let others = self.program.shown_as_text.iter().map(|ty| self.ty(ty));
+                    (quote!(lang::plain(&(#value), &[#(lang::text_of::<#others>),*])), false)
                 }
                 // Width and precision are about the whole text, not each value inside it.
                 () if is_debug && (FormatSpec { kind: None, ..*spec }) != FormatSpec::default() => {

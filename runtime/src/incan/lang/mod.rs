@@ -29,4 +29,4 @@ pub use program::{Exit, SourceLines, locate, register, run, translate};
 pub use shared::{Lent, Shared};
 pub use source::{AnyAsyncFallibleIterator, AnyAsyncIterator, AnyFallibleIterator, AnyIterator};
 pub use statics::{define_static, static_variable};
-pub use text::{character, joined, parse, plain, shown, slice_text, texts};
+pub use text::{character, joined, parse, plain, shown, slice_text, text_of, texts};

@@ -1,7 +1,7 @@
 //! Strings, which are indexed by character.
 
 use std::any::Any;
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
 use std::str::FromStr;
 
 use super::collections::{resolve, slice};
@@ -36,11 +36,20 @@ pub fn parse<T: FromStr>(text: &str) -> T {
     number
 }
 
-/// `f"{value}"` in a generic function. Only strings and floats look different with `:?`.
-pub fn plain(value: &(impl Any + Debug)) -> String {
-    let any: &dyn Any = value;
-    let float = || any.downcast_ref::<f64>().map(f64::to_string);
-    any.downcast_ref::<String>().cloned().or_else(float).unwrap_or_else(|| shown(value))
+/// The text of a value, if it has one particular type.
+type Text = fn(&dyn Any) -> Option<String>;
+
+/// `f"{value}"` in a generic function: its own text if it is a string, a float or one of `others`,
+/// and otherwise as with `:?`.
+pub fn plain(value: &(impl Any + Debug), others: &[Text]) -> String {
+    let mut texts =
+        [text_of::<String> as Text, text_of::<f64>].into_iter().chain(others.iter().copied());
+    texts.find_map(|text| text(value)).unwrap_or_else(|| shown(value))
+}
+
+/// `f"{value}"`, if it is a `T`.
+pub fn text_of<T: Any + Display>(value: &dyn Any) -> Option<String> {
+    value.downcast_ref().map(T::to_string)
 }
 
 /// `f"{value:?}"`.

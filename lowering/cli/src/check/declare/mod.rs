@@ -100,6 +100,7 @@ impl<'a, 's> Checker<'a, 's> {
             locals: Vec::new(),
             library_types: HashMap::new(),
             statics: Vec::new(),
+            shown_as_text: Vec::new(),
             main: None,
             tests: Vec::new(),
             start: Span::default(),

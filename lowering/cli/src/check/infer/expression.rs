@@ -232,9 +232,16 @@ impl Body<'_, '_, '_> {
         self.append_typed(text, value, spec);
     }
 
-    pub(super) fn append_typed(&mut self, text: &mut Text, value: Expr, spec: FormatSpec) {
-        if self.variables.shallow(&value.ty).head == Head::Operation {
+    pub(super) fn append_typed(&mut self, text: &mut Text, mut value: Expr, spec: FormatSpec) {
+        let (span, ty) = (value.span, self.variables.shallow(&value.ty));
+        if ty.head == Head::Operation {
             self.misuse(&value, "cannot be shown");
+        } else if ty.id().is_none()
+            && spec.kind != Some('?')
+            && self.find_method(ty, "__str__").is_some()
+        {
+            // Only its trait says how an adopter is shown.
+            value = self.method_call(value, "__str__", Vec::new(), "cannot be shown", span);
         }
         let traits = if spec.kind == Some('?') { Traits::DEBUG } else { Traits::DISPLAY };
         self.require(&value.ty, traits, value.span);

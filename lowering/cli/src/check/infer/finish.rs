@@ -6,7 +6,7 @@ use super::Body;
 use crate::check::program::{FunctionId, LocalId};
 use crate::check::recursion::CallEdge;
 use crate::check::tree::{Block, Callee, Expr, ExprKind, ForKind, ScopeKind};
-use crate::check::ty::{Head, Ty};
+use crate::check::ty::{Head, Traits, Ty};
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
 
@@ -59,6 +59,11 @@ impl Body<'_, '_, '_> {
                     args.iter_mut().for_each(|arg| self.variables.finish(arg));
                     return self.note_call(*id, args, expr.span);
                 }
+                Callee::Record(id) | Callee::Variant(id, _)
+                    if self.checker.program.def(*id).rust.is_none() =>
+                {
+                    return self.note_type_arguments(&expr.ty.args);
+                }
                 Callee::Source(source) => return self.finish_source(&mut source.0),
                 Callee::Join(plan) => plan.metadata(&self.host()),
                 _ => return,
@@ -104,6 +109,23 @@ impl Body<'_, '_, '_> {
         let grows_types =
             args.iter().any(grows) || hides_result(callee) && hides_result(self.function);
         self.bodies.calls.push(CallEdge { caller: self.function, callee, span, grows_types });
+        self.note_type_arguments(args);
+    }
+
+    /// Generic code shows a value by its own text only if it can recognize the type.
+    fn note_type_arguments(&mut self, args: &[Ty]) {
+        let program = &mut self.checker.program;
+        for ty in args.iter().filter(|ty| ![Ty::INT, Ty::FLOAT, Ty::BOOL, Ty::STR].contains(ty)) {
+            let is_concrete = !ty.mentions(&|head| {
+                matches!(head, Head::Generic(_) | Head::Opaque { .. } | Head::Never)
+            });
+            if is_concrete
+                && program.traits(ty).has(Traits::DISPLAY)
+                && !program.shown_as_text.contains(ty)
+            {
+                program.shown_as_text.push(ty.clone());
+            }
+        }
     }
 
     /// Notes that this function may await the protocol methods of `ty`, and of what that wraps.

@@ -224,7 +224,11 @@ impl<'c, 'a, 's> Body<'c, 'a, 's> {
                 ("the type of this value is not known yet".to_owned(), Some(help))
             }
             head => {
-                let help = (head == Head::Operation).then_some("`await` it first");
+                let help = match head {
+                    Head::Operation => Some("`await` it first"),
+                    Head::Callable { .. } => Some("this is a function; call it, with `(...)`"),
+                    _ => None,
+                };
                 (format!("`{}` {problem}", self.display(&ty)), help)
             }
         };

@@ -124,10 +124,13 @@ impl Transfer<'_, '_> {
             let message =
                 format!("`{}` is only borrowed here, so it cannot be changed", local.name);
             let diagnostic = Diagnostic::new(code::BORROW_CONFLICT, wanted.span, message);
-            self.refuse(
-                Some(wanted.local),
-                diagnostic.with_help("take it as `Owned[...]`, or change a copy"),
-            );
+            let help = match local.role {
+                Role::Receiver => {
+                    "change a copy, or if a trait has this method, give it `mut self` there"
+                }
+                _ => "take it as `Owned[...]`, or change a copy",
+            };
+            self.refuse(Some(wanted.local), diagnostic.with_help(help));
         }
         self.touched.push(wanted.local);
         if let Some(closure) =
