@@ -1,8 +1,10 @@
 //! The queue of admitted jobs, and the workers that empty it.
 
 use std::collections::VecDeque;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Job;
 use super::admission::Place;
@@ -11,6 +13,9 @@ use crate::executor::Hooks;
 const MAX_WORKERS: usize = 512;
 /// How long a worker with nothing to do stays.
 const KEEP_ALIVE: Duration = Duration::from_secs(10);
+/// How long one worker stays awake after a job. Jobs often come in chains, as a file's writes do,
+/// and waking a thread costs about this much.
+const LINGER: Duration = Duration::from_micros(50);
 
 static POOL: Pool = Pool::new(start_thread);
 
@@ -37,6 +42,8 @@ fn start_thread(pool: &'static Pool) -> bool {
 struct Pool {
     state: Mutex<State>,
     has_work: Condvar,
+    /// Set while the lingering worker has no job. Clearing it calls that worker to the queue.
+    awaits_call: AtomicBool,
     start_worker: fn(&'static Self) -> bool,
 }
 
@@ -45,12 +52,18 @@ struct State {
     workers: usize,
     /// The workers that will look at the queue before they do anything else.
     idle: usize,
+    has_lingerer: bool,
 }
 
 impl Pool {
     const fn new(start_worker: fn(&'static Self) -> bool) -> Self {
-        let state = State { queue: VecDeque::new(), workers: 0, idle: 0 };
-        Self { state: Mutex::new(state), has_work: Condvar::new(), start_worker }
+        let state = State { queue: VecDeque::new(), workers: 0, idle: 0, has_lingerer: false };
+        Self {
+            state: Mutex::new(state),
+            has_work: Condvar::new(),
+            awaits_call: AtomicBool::new(false),
+            start_worker,
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -70,8 +83,11 @@ impl Pool {
         // Checked under the lock, so that an abort is seen either here or by `withdraw_aborted`.
         if state.workers > 0 && !job.task.is_aborted() {
             state.queue.push_back((job, place));
+            let called = self.awaits_call.swap(false, Relaxed);
             drop(state);
-            self.has_work.notify_one();
+            if !called {
+                self.has_work.notify_one();
+            }
         }
     }
 
@@ -87,8 +103,25 @@ impl Pool {
             job.run();
             state = self.state();
             state.idle += 1;
+            if state.queue.is_empty() && !state.has_lingerer {
+                state = self.linger(state);
+            }
         }
         state.workers -= 1;
+    }
+
+    fn linger<'a>(&'a self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
+        state.has_lingerer = true;
+        self.awaits_call.store(true, Relaxed);
+        drop(state);
+        let start = Instant::now();
+        while self.awaits_call.load(Relaxed) && start.elapsed() < LINGER {
+            std::thread::yield_now();
+        }
+        state = self.state();
+        state.has_lingerer = false;
+        self.awaits_call.store(false, Relaxed);
+        state
     }
 }
 

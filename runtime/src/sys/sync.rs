@@ -30,11 +30,14 @@ mod real {
 
     /// Waits for another thread to leave a short critical section.
     pub(crate) fn wait_until(mut done: impl FnMut() -> bool) {
+        // Each look takes the cache line from the other thread. Staying away for a microsecond
+        // lets it get through a run of operations instead of one.
+        const PAUSES: u32 = 48;
         for attempt in 0_u64.. {
             match attempt {
                 _ if done() => return,
-                ..64 => std::hint::spin_loop(),
-                64..128 => std::thread::yield_now(),
+                ..4 => (0..PAUSES).for_each(|_| std::hint::spin_loop()),
+                4..128 => std::thread::yield_now(),
                 // Yielding never lets a holder of lower priority run.
                 _ => std::thread::sleep(std::time::Duration::from_micros(50)),
             }
