@@ -6,6 +6,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 use std::future::poll_fn;
 use std::panic::resume_unwind;
 use std::pin::Pin;
@@ -45,7 +46,7 @@ pub(super) struct Owners {
     /// The owner that is polling or dropping something now.
     nearest: RefCell<Option<Owner>>,
     /// The tasks that have orphans of their own, by slot.
-    tasks: RefCell<std::collections::BTreeMap<u32, Owner>>,
+    tasks: RefCell<HashMap<u32, Owner>>,
 }
 
 impl Owners {

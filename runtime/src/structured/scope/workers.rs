@@ -1,17 +1,22 @@
 //! The threads of parallel scopes: one runtime for each core, started on first use.
 
 use std::future::pending;
-use std::sync::{Arc, LazyLock, mpsc};
+use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
 use crate::executor::unwind::{self, Payload};
 use crate::task::JoinHandle;
 use crate::{Runtime, Spawner};
 
-static WORKERS: LazyLock<Vec<Worker>> = LazyLock::new(|| {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    (0..cores).map_while(|_| Worker::start()).collect()
-});
+// `#[inline]` here and on `start` leaves compiling them to the programs that use them.
+#[inline]
+fn workers() -> &'static [Worker] {
+    static WORKERS: OnceLock<Vec<Worker>> = OnceLock::new();
+    WORKERS.get_or_init(|| {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        (0..cores).map_while(|_| Worker::start()).collect()
+    })
+}
 
 struct Worker {
     spawner: Spawner,
@@ -20,6 +25,7 @@ struct Worker {
 }
 
 impl Worker {
+    #[inline]
     fn start() -> Option<Self> {
         let (sender, spawner) = mpsc::channel();
         let serve = move || {
@@ -44,7 +50,7 @@ where
     if crate::clock::is_virtual() {
         return crate::task::spawn(child());
     }
-    let least_busy = WORKERS.iter().min_by_key(|worker| Arc::strong_count(&worker.load));
+    let least_busy = workers().iter().min_by_key(|worker| Arc::strong_count(&worker.load));
     let worker = least_busy.expect("the system gave a parallel scope no thread");
     let load = Arc::clone(&worker.load);
     worker.spawner.spawn_with(async move || {

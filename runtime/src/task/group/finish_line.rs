@@ -1,6 +1,6 @@
 //! Where a group's members report that they have ended, so that it learns the order.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -13,7 +13,7 @@ pub(super) struct FinishLine {
     /// The keys of the members that have ended, cleanup included, in that order.
     pub(super) ended: VecDeque<usize>,
     /// The serial numbers of former members that have yet to end. Their keys are reused.
-    detached: BTreeSet<u64>,
+    detached: HashSet<u64>,
     waiters: WaitQueue,
 }
 
