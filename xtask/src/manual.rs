@@ -11,6 +11,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     consumers: "docs/consumers.md",
+    hosting: "docs/hosting.md",
     io: "docs/io.md",
     structured: "docs/structured.md",
     testing: "docs/testing.md",
