@@ -29,7 +29,7 @@ use crate::modules::Modules;
 /// Checks a program. The library's stubs are added to its sources.
 pub fn check(modules: &mut Modules) -> Result<Program<'_>, Vec<Diagnostic>> {
     let library = library::parse(&mut modules.sources)?;
-    let checker = waiver::settle(|waivers| {
+    let mut checker = waiver::settle(|waivers| {
         let mut checker = declare::Checker::new(&modules.sources, waivers);
         checker.declare(&library, &modules.modules);
         let bodies = infer::bodies(&mut checker);
@@ -37,6 +37,7 @@ pub fn check(modules: &mut Modules) -> Result<Program<'_>, Vec<Diagnostic>> {
         ownership::analyze(&mut checker.program, &bodies.sound, &mut checker.diagnostics);
         checker
     });
+    checker.report_defaults_once();
     let declare::Checker { program, mut diagnostics, fallbacks, .. } = checker;
     if diagnostics.is_empty() {
         diagnostics = fallbacks;

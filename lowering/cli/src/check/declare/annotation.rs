@@ -258,11 +258,8 @@ impl<'a> Checker<'a, '_> {
             (_, Some(boxed)) => Ty::named(boxed, ty.args),
             _ => {
                 let what = format!("the trait `{}` as this type", self.program.def(protocol).name);
-                self.unsupported(
-                    span,
-                    &what,
-                    "name the class that adopts it, or a type parameter `T with` it",
-                );
+                let or_bound = if is_bound { ", or a type parameter `T with` it" } else { "" };
+                self.unsupported(span, &what, &format!("name the class that adopts it{or_bound}"));
                 Ty::UNKNOWN
             }
         }

@@ -1,5 +1,7 @@
 //! The program's own traits. Each has `Self` as a last type parameter, which is never written.
 
+use std::collections::{HashMap, HashSet};
+
 use chaski_lowering::Ownership;
 
 use super::{Checker, Declared};
@@ -51,16 +53,47 @@ impl Checker<'_, '_> {
 
     /// Gives a type its own copy of each default method that it does not replace.
     pub(super) fn inherit_defaults(&mut self, id: TypeId) {
-        for adopted in self.program.own_traits(id) {
-            let Declared { module, syntax: decl } = self.type_syntax[adopted.0.0];
+        let mut inherited = HashMap::new();
+        for (adopted, _) in self.program.own_traits(id) {
+            let Declared { module, syntax: decl } = self.type_syntax[adopted.0];
             for method in decl.methods.iter().filter(|m| has_default(m) && decl.generics.is_empty())
             {
-                if !self.program.def(id).methods.contains_key(&method.name.name) {
+                let name = &method.name.name;
+                if !self.program.def(id).methods.contains_key(name) {
                     let function = self.signature(module, Some(id), method);
-                    self.program.types[id.0].methods.insert(method.name.name.clone(), function);
+                    self.program.types[id.0].methods.insert(name.clone(), function);
+                    inherited.insert(name, method.name.span);
+                } else if let Some(first) =
+                    inherited.remove(name).filter(|&first| first != method.name.span)
+                {
+                    let def = self.program.def(id);
+                    let message = format!("`{}` adopts two defaults for `{name}`", def.name);
+                    let conflict = Diagnostic::new(code::DUPLICATE_NAME, def.span, message)
+                        .with_related(first, "one is here")
+                        .with_related(method.name.span, "another is here")
+                        .with_help(format!("give `{}` its own `{name}`", def.name));
+                    self.diagnostics.push(conflict);
                 }
             }
         }
+    }
+
+    /// A default method is checked as each adopter's own, so each of them finds its mistakes.
+    pub(in crate::check) fn report_defaults_once(&mut self) {
+        let traits = self.program.types.iter().zip(&self.type_syntax);
+        let traits = traits.filter(|(def, _)| def.is_own_trait());
+        let methods = traits.flat_map(|(_, declared)| &declared.syntax.methods);
+        let mut bodies = Vec::from_iter(methods.filter_map(|m| Some(m.body.as_ref()?.span)));
+        bodies.sort_unstable();
+        let mut seen = HashSet::new();
+        self.diagnostics.retain(|&Diagnostic { code, span, .. }| {
+            let at =
+                bodies.partition_point(|body| (body.file, body.end) <= (span.file, span.start));
+            let is_in_default = bodies
+                .get(at)
+                .is_some_and(|body| body.file == span.file && body.start <= span.start);
+            !is_in_default || seen.insert((code, span))
+        });
     }
 
     /// Checks each adopter's methods, and has them take their arguments as the trait's do.
