@@ -2,7 +2,7 @@
 
 use futures_core::Stream;
 
-use super::common_adapters;
+use super::{async_adapters, common_adapters};
 use crate::primitives::iter::consume::{self, async_consumers, feed, mode, sync_consumers};
 use crate::primitives::iter::futures::cooperative;
 use crate::primitives::iter::{adapters, stream};
@@ -64,19 +64,7 @@ pub trait AsyncFallibleIterator {
     }
 
     common_adapters!();
-
-    /// Transforms each item with an async closure, awaited once before the item is yielded.
-    ///
-    /// # Cancel safety
-    ///
-    /// An advancement dropped while `transform` runs drops the item that it was given.
-    fn map_async<U, F>(self, transform: F) -> adapters::MapAsync<Self, F>
-    where
-        Self: Sized,
-        F: AsyncFnMut(Self::Item) -> U,
-    {
-        adapters::MapAsync { source: self, transform }
-    }
+    async_adapters!();
 
     /// Transforms the source's error.
     fn map_err<X, F: FnMut(Self::Error) -> X>(self, transform: F) -> adapters::MapErr<Self, F>

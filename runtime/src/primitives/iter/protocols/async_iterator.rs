@@ -2,7 +2,7 @@
 
 use futures_core::Stream;
 
-use super::common_adapters;
+use super::{async_adapters, common_adapters};
 use crate::primitives::iter::consume::{self, async_consumers, feed, mode, sync_consumers};
 use crate::primitives::iter::futures::cooperative;
 use crate::primitives::iter::{adapters, stream};
@@ -81,19 +81,7 @@ pub trait AsyncIterator {
     }
 
     common_adapters!();
-
-    /// Transforms each item with an async closure, awaited once before the item is yielded.
-    ///
-    /// # Cancel safety
-    ///
-    /// An advancement dropped while `transform` runs drops the item that it was given.
-    fn map_async<U, F>(self, transform: F) -> adapters::MapAsync<Self, F>
-    where
-        Self: Sized,
-        F: AsyncFnMut(Self::Item) -> U,
-    {
-        adapters::MapAsync { source: self, transform }
-    }
+    async_adapters!();
 
     /// Combines every item into one value.
     ///

@@ -64,3 +64,22 @@ macro_rules! common_adapters {
     };
 }
 use common_adapters;
+
+/// The adapter methods that only the two async protocols have.
+macro_rules! async_adapters {
+    () => {
+        /// Transforms each item with an async closure, awaited once before the item is yielded.
+        ///
+        /// # Cancel safety
+        ///
+        /// An advancement dropped while `transform` runs drops the item that it was given.
+        fn map_async<U, F>(self, transform: F) -> adapters::MapAsync<Self, F>
+        where
+            Self: Sized,
+            F: AsyncFnMut(Self::Item) -> U,
+        {
+            adapters::MapAsync { source: self, transform }
+        }
+    };
+}
+use async_adapters;
