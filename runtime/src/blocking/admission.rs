@@ -15,6 +15,7 @@ static PLACES: LazyLock<Lock<Permits>> = LazyLock::new(|| Lock::new(Permits::new
 /// A place in the queue.
 pub(super) type Place = Permit<&'static Lock<Permits>>;
 
+#[inline]
 pub(super) fn try_admit() -> Option<Place> {
     let taken = PLACES.lock().take(1, Turn::Arriving);
     taken.then(|| Permit(&*PLACES))
@@ -26,6 +27,7 @@ pub(super) fn try_admit() -> Option<Place> {
 pub(crate) struct Turnstile(Rc<Lock<Permits>>);
 
 impl Turnstile {
+    #[inline]
     pub(super) fn new() -> Self {
         Self(Rc::new(Lock::new(Permits::new(1))))
     }

@@ -17,14 +17,16 @@ const KEEP_ALIVE: Duration = Duration::from_secs(10);
 /// and waking a thread costs about this much.
 const LINGER: Duration = Duration::from_micros(50);
 
-static POOL: Pool = Pool::new(start_thread);
+static POOL: Pool = Pool::new();
 
+#[inline]
 pub(super) fn submit(job: Job, place: Place) {
-    POOL.submit(job, place);
+    POOL.submit(job, place, start_thread);
     Hooks::job_submitted();
 }
 
 /// Cancels a queued job whose handle has just aborted it, if there is one.
+#[inline]
 pub(crate) fn withdraw_aborted() {
     let _withdrawn = {
         let queue = &mut POOL.state().queue;
@@ -35,6 +37,7 @@ pub(crate) fn withdraw_aborted() {
     };
 }
 
+#[inline]
 fn start_thread(pool: &'static Pool) -> bool {
     std::thread::Builder::new().name("chaski-blocking".to_owned()).spawn(|| pool.work()).is_ok()
 }
@@ -44,7 +47,6 @@ struct Pool {
     has_work: Condvar,
     /// Set while the lingering worker has no job. Clearing it calls that worker to the queue.
     awaits_call: AtomicBool,
-    start_worker: fn(&'static Self) -> bool,
 }
 
 struct State {
@@ -56,13 +58,12 @@ struct State {
 }
 
 impl Pool {
-    const fn new(start_worker: fn(&'static Self) -> bool) -> Self {
+    const fn new() -> Self {
         let state = State { queue: VecDeque::new(), workers: 0, idle: 0, has_lingerer: false };
         Self {
             state: Mutex::new(state),
             has_work: Condvar::new(),
             awaits_call: AtomicBool::new(false),
-            start_worker,
         }
     }
 
@@ -71,12 +72,14 @@ impl Pool {
     }
 
     /// Queues `job`, or cancels it if it is aborted or the system gives the pool no thread at all.
-    fn submit(&'static self, job: Job, place: Place) {
+    fn submit(
+        &'static self,
+        job: Job,
+        place: Place,
+        start_worker: impl FnOnce(&'static Self) -> bool,
+    ) {
         let mut state = self.state();
-        if state.idle <= state.queue.len()
-            && state.workers < MAX_WORKERS
-            && (self.start_worker)(self)
-        {
+        if state.idle <= state.queue.len() && state.workers < MAX_WORKERS && start_worker(self) {
             state.workers += 1;
             state.idle += 1;
         }
@@ -91,6 +94,7 @@ impl Pool {
         }
     }
 
+    #[inline]
     fn work(&self) {
         let mut state = self.state();
         loop {
@@ -110,6 +114,7 @@ impl Pool {
         state.workers -= 1;
     }
 
+    #[inline]
     fn linger<'a>(&'a self, mut state: MutexGuard<'a, State>) -> MutexGuard<'a, State> {
         state.has_lingerer = true;
         self.awaits_call.store(true, Relaxed);
@@ -133,34 +138,33 @@ mod tests {
 
     fn submit_to<T: Send + 'static>(
         pool: &'static Pool,
+        start_worker: fn(&'static Pool) -> bool,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> JoinHandle<T> {
         let (job, handle) = context::with(|scheduler| Job::new(scheduler.unwrap(), work));
-        pool.submit(job, try_admit().unwrap());
+        pool.submit(job, try_admit().unwrap(), start_worker);
         handle
     }
 
     #[test]
     fn a_job_fails_if_the_system_refuses_the_first_thread() {
-        static REFUSED: Pool = Pool::new(|_| false);
+        static REFUSED: Pool = Pool::new();
         assert!(
-            crate::block_on(async { submit_to(&REFUSED, || ()).await }).unwrap_err().is_cancelled()
+            crate::block_on(async { submit_to(&REFUSED, |_| false, || ()).await })
+                .unwrap_err()
+                .is_cancelled()
         );
     }
 
     #[test]
     fn an_existing_worker_takes_a_job_if_the_system_refuses_another() {
-        static ONE_THREAD: Pool = Pool::new(|pool| {
-            static FIRST: std::sync::Once = std::sync::Once::new();
-            let mut started = false;
-            FIRST.call_once(|| started = start_thread(pool));
-            started
-        });
+        static ONE_THREAD: Pool = Pool::new();
         crate::block_on(async {
             let (open, gate) = std::sync::mpsc::channel::<()>();
-            let busy =
-                submit_to(&ONE_THREAD, move || gate.recv().map(|()| std::thread::current().id()));
-            let queued = submit_to(&ONE_THREAD, || std::thread::current().id());
+            let busy = submit_to(&ONE_THREAD, start_thread, move || {
+                gate.recv().map(|()| std::thread::current().id())
+            });
+            let queued = submit_to(&ONE_THREAD, |_| false, || std::thread::current().id());
             open.send(()).unwrap();
             assert_eq!(busy.await.unwrap(), Ok(queued.await.unwrap()));
         });

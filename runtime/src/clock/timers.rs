@@ -64,6 +64,7 @@ impl Timers {
     }
 
     /// Moves `timer`. False if it has fired, or belongs to another runtime.
+    #[inline]
     pub(crate) fn reset(&self, timer: Timer, deadline: Tick) -> bool {
         self.has_armed(timer) && self.wheel.borrow_mut().reset(timer.key, deadline)
     }

@@ -41,6 +41,7 @@ struct Child {
 pub(super) struct ChildTable(RefCell<Slab<(TaskId, Child)>>);
 
 impl Children {
+    #[inline]
     pub(crate) fn new() -> Self {
         let home = context::with(|scheduler| scheduler.map(table).cloned());
         // At home, a wake from another thread comes through the inbox and never takes this lock.
@@ -49,6 +50,7 @@ impl Children {
     }
 
     /// Adds a waker, which lasts as long as the set, and returns its number.
+    #[inline]
     pub(crate) fn add(&mut self) -> usize {
         let index = self.wakers.len();
         self.woken.lock().is_queued.push(false);
@@ -104,6 +106,7 @@ impl Children {
 
     /// Replaces every waker, and wakes it, so that each child is polled and sees its new one.
     #[cold]
+    #[inline]
     fn move_to(&mut self, scheduler: Option<&Scheduler>) {
         self.leave_home();
         self.home = scheduler.map(table).cloned();
@@ -113,6 +116,7 @@ impl Children {
         }
     }
 
+    #[inline]
     fn new_waker(&self, index: usize, home: Option<&Scheduler>) -> Waker {
         let child = Child { woken: Arc::clone(&self.woken), index };
         let Some(scheduler) = home else { return Arc::new(child).into() };
@@ -123,6 +127,7 @@ impl Children {
         ManuallyDrop::into_inner(id.waker())
     }
 
+    #[inline]
     fn leave_home(&mut self) {
         let _parent = self.woken.lock().parent.take();
         if let Some(home) = self.home.take() {
@@ -135,6 +140,7 @@ impl Children {
 }
 
 impl Drop for Children {
+    #[inline]
     fn drop(&mut self) {
         self.leave_home();
     }
@@ -171,10 +177,12 @@ impl Child {
 }
 
 impl Wake for Child {
+    #[inline]
     fn wake(self: Arc<Self>) {
         self.enqueue();
     }
 
+    #[inline]
     fn wake_by_ref(self: &Arc<Self>) {
         self.enqueue();
     }

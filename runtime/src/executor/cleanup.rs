@@ -2,11 +2,11 @@
 //!
 //! A destructor cannot wait, so it calls [`orphan`]. The cleanup runs as a task of its own, which
 //! nobody can abort, and is counted by the nearest [`Owner`]: the one that is polling or dropping
-//! the future, or else the running task's. An owner that is dropped in turn orphans its own wait.
+//! the future, or else the running task's. The orphans of an owner that is dropped count as one
+//! orphan of the next.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::future::poll_fn;
 use std::panic::resume_unwind;
 use std::pin::Pin;
@@ -14,30 +14,73 @@ use std::rc::Rc;
 use std::task::{Context, Poll, ready};
 
 use super::policy::{self, WithPolicy};
+use super::task::Finished;
 use super::unwind::{self, Payload};
-use super::{TaskId, Wakeup, context};
+use super::{Scheduler, TaskId, Wakeup, context};
 
 /// Waits for the cleanup that was orphaned under it. It allocates nothing until there is some.
 #[derive(Default)]
 pub(crate) struct Owner(Cell<Option<Rc<Orphans>>>);
 
+/// Held by its owner and by each orphan, so it is dropped when all of them are done.
 #[derive(Default)]
 struct Orphans {
     running: Cell<usize>,
     owner: Cell<Option<Wakeup>>,
     first_panic: Cell<Option<Payload>>,
-    /// Dropped with this, when the owner has seen the last orphan end.
+    /// Dropped just before the heir is told.
     kept: RefCell<Vec<Box<dyn Any>>>,
+    heir: Cell<Option<Heir>>,
+}
+
+/// What waits for the orphans of an owner that is gone.
+enum Heir {
+    /// A task is not complete until the cleanup that it orphaned has run.
+    Task(Finished),
+    Owner(Orphan),
+}
+
+impl Drop for Orphans {
+    fn drop(&mut self) {
+        self.kept.get_mut().clear();
+        match (self.heir.take(), self.first_panic.take()) {
+            (Some(Heir::Task(finished)), Some(payload)) => finished.publish_panic(payload),
+            (Some(Heir::Owner(orphan)), Some(payload)) => orphan.panicked(payload),
+            _ => {}
+        }
+    }
 }
 
 /// Counts one orphan until it ends, or is dropped with its runtime.
-struct Running(Rc<Orphans>);
+struct Orphan(Rc<Orphans>);
 
-impl Drop for Running {
+impl Orphan {
+    #[inline]
+    fn of_nearest_owner(scheduler: &Scheduler) -> Self {
+        let orphans = match &*scheduler.owners.nearest.borrow() {
+            Some(owner) => owner.orphans(),
+            None => scheduler.owners.of_task(running_slot(scheduler)),
+        };
+        orphans.running.update(|running| running + 1);
+        Self(orphans)
+    }
+
+    fn panicked(&self, payload: Payload) {
+        let earlier = self.0.first_panic.take().map_or(Ok(()), Err);
+        self.0.first_panic.set(unwind::unless_panicked(earlier, Some(payload)).err());
+    }
+}
+
+impl Drop for Orphan {
     fn drop(&mut self) {
         self.0.running.update(|running| running - 1);
         self.0.owner.take().into_iter().for_each(Wakeup::wake);
     }
+}
+
+#[inline]
+fn running_slot(scheduler: &Scheduler) -> usize {
+    scheduler.running.get().index() as usize
 }
 
 /// A runtime's record of who owns what.
@@ -45,20 +88,25 @@ impl Drop for Running {
 pub(super) struct Owners {
     /// The owner that is polling or dropping something now.
     nearest: RefCell<Option<Owner>>,
-    /// The tasks that have orphans of their own, by slot.
-    tasks: RefCell<HashMap<u32, Owner>>,
+    /// The orphans of tasks, by slot.
+    tasks: RefCell<Vec<Option<Rc<Orphans>>>>,
 }
 
 impl Owners {
+    #[inline]
+    fn of_task(&self, slot: usize) -> Rc<Orphans> {
+        let mut tasks = self.tasks.borrow_mut();
+        while tasks.len() <= slot {
+            tasks.push(None);
+        }
+        Rc::clone(tasks[slot].get_or_insert_default())
+    }
+
     /// What a task that has finished must still wait for.
     #[inline(always)]
     pub(super) fn take(&self, task: TaskId) -> Option<Owner> {
-        if self.tasks.borrow().is_empty() { None } else { self.remove(task) }
-    }
-
-    #[cold]
-    fn remove(&self, task: TaskId) -> Option<Owner> {
-        self.tasks.borrow_mut().remove(&task.index())
+        let orphans = self.tasks.borrow_mut().get_mut(task.index() as usize)?.take()?;
+        Some(Owner(Cell::new(Some(orphans))))
     }
 
     /// Nobody will wait for this task's orphans. They go on running.
@@ -67,30 +115,20 @@ impl Owners {
     }
 
     pub(super) fn abandon_all(&self) {
-        self.tasks.take().values().for_each(|owner| drop(owner.0.take()));
+        drop(self.tasks.take());
     }
 }
 
 /// Runs `cleanup` to its end, and has the nearest owner wait for it. With no runtime it is dropped.
 pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
+    #[inline]
     fn adopt(cleanup: Pin<Box<dyn Future<Output = ()>>>) {
         context::with(|scheduler| {
             let Some(scheduler) = scheduler else { return };
-            let running = match &*scheduler.owners.nearest.borrow() {
-                Some(owner) => owner.count_one(),
-                None => scheduler
-                    .owners
-                    .tasks
-                    .borrow_mut()
-                    .entry(scheduler.running.get().index())
-                    .or_default()
-                    .count_one(),
-            };
+            let orphan = Orphan::of_nearest_owner(scheduler);
             scheduler.spawn(WithPolicy::new(policy::current(), async move {
-                let Running(orphans) = &running;
                 if let Err(payload) = Owner::default().run(cleanup).await {
-                    let earlier = orphans.first_panic.take().map_or(Ok(()), Err);
-                    orphans.first_panic.set(unwind::unless_panicked(earlier, Some(payload)).err());
+                    orphan.panicked(payload);
                 }
             }));
         });
@@ -104,7 +142,7 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
 pub(crate) fn drop_when_complete(value: impl Any) {
     let orphans = context::with(|scheduler| {
         let scheduler = scheduler?;
-        scheduler.owners.tasks.borrow().get(&scheduler.running.get().index()).map(Owner::orphans)
+        scheduler.owners.tasks.borrow().get(running_slot(scheduler))?.clone()
     });
     if let Some(orphans) = orphans {
         orphans.kept.borrow_mut().push(Box::new(value));
@@ -112,16 +150,19 @@ pub(crate) fn drop_when_complete(value: impl Any) {
 }
 
 impl Owner {
+    #[inline]
     fn orphans(&self) -> Rc<Orphans> {
         let orphans = self.0.take().unwrap_or_default();
         self.0.set(Some(Rc::clone(&orphans)));
         orphans
     }
 
-    fn count_one(&self) -> Running {
-        let orphans = self.orphans();
-        orphans.running.update(|running| running + 1);
-        Running(orphans)
+    /// Gives a task's result to its handle once the task's orphans have ended.
+    #[cold]
+    pub(super) fn publish_when_quiescent(self, finished: Finished) {
+        if let Some(orphans) = self.0.take() {
+            orphans.heir.set(Some(Heir::Task(finished)));
+        }
     }
 
     /// Runs `future` as its owner, drops it, and waits for what it orphaned. Catches the first panic.
@@ -142,6 +183,7 @@ impl Owner {
     }
 
     /// Waits until every orphan has ended, and returns the first panic among them.
+    #[inline]
     fn poll_quiescent(&self, cx: &mut Context<'_>) -> Poll<Option<Payload>> {
         let Some(orphans) = self.0.take() else { return Poll::Ready(None) };
         if orphans.running.get() == 0 {
@@ -174,11 +216,11 @@ impl Drop for Owner {
     }
 }
 
-/// The new owner is made only on the first poll. So if this wait is dropped with its runtime, it
-/// orphans nothing further.
 #[cold]
+#[inline]
 fn pass_up(orphans: Rc<Orphans>) {
-    orphan(async move { Owner(Cell::new(Some(orphans))).settle().await });
+    let heir = context::with(|scheduler| scheduler.map(Orphan::of_nearest_owner));
+    orphans.heir.set(heir.map(Heir::Owner));
 }
 
 pin_project_lite::pin_project! {

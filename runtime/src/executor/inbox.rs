@@ -70,10 +70,7 @@ impl Inbox {
     pub(super) fn close(&self) -> Vec<Letter> {
         let mut state = self.state();
         state.reader = None;
-        self.has_mail.store(false, Relaxed);
-        state.woken.clear();
-        state.woken.shrink_to_fit();
-        std::mem::take(&mut state.letters)
+        self.empty(&mut state)
     }
 
     pub(super) fn wake(&self, id: TaskId) {
@@ -109,11 +106,16 @@ impl Inbox {
     }
 
     pub(super) fn take(&self) -> Vec<Letter> {
+        self.empty(&mut self.state())
+    }
+
+    fn empty(&self, state: &mut State) -> Vec<Letter> {
         const KEPT_WAKES: usize = 64;
-        let mut state = self.state();
         self.has_mail.store(false, Relaxed);
+        if state.woken.capacity() > KEPT_WAKES {
+            state.woken = HashSet::new();
+        }
         state.woken.clear();
-        state.woken.shrink_to(KEPT_WAKES);
         std::mem::take(&mut state.letters)
     }
 

@@ -7,13 +7,13 @@ use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use super::children::ChildTable;
-use super::cleanup::{Owner, Owners};
+use super::cleanup::Owners;
 use super::inbox::Letter;
 use super::pacer::Pacer;
 use super::registry::{self, Address};
 use super::slots::Slots;
-use super::task::{self, Finished, JoinHandle, Pool, Task};
-use super::{Hooks, TaskId, budget, context, events, policy, unwind};
+use super::task::{self, JoinHandle, Pool, Task};
+use super::{Hooks, TaskId, budget, context, events, policy};
 use crate::blocking::Turnstile;
 use crate::clock::{self, Clock, Tick, Timers};
 use crate::reactor::Reactor;
@@ -192,22 +192,11 @@ impl Scheduler {
                 events::finished(id);
                 match self.owners.take(id) {
                     None => finished.publish(),
-                    Some(owner) => self.publish_after_cleanup(owner, finished),
+                    Some(owner) => owner.publish_when_quiescent(finished),
                 }
             }
         }
         Ran::Task
-    }
-
-    /// A task is not complete until the cleanup that it orphaned has run.
-    #[cold]
-    fn publish_after_cleanup(&self, owner: Owner, finished: Finished) {
-        self.spawn(async move {
-            match unwind::catch_future(owner.settle()).await {
-                Ok(()) => finished.publish(),
-                Err(payload) => finished.publish_panic(payload),
-            }
-        });
     }
 
     /// Counts a test's blocking job as queued or running, until its end is read from the mail.

@@ -70,7 +70,7 @@ impl Hooks {
     #[inline(always)]
     pub(super) fn named(_task: impl FnOnce() -> Option<TaskId>, _name: impl Display) {}
 
-    #[cfg(feature = "incan")]
+    #[cfg(feature = "incan-lang")]
     #[inline(always)]
     pub(crate) fn names_next(_name: &'static str) {}
 

@@ -65,6 +65,7 @@ macro_rules! incan_errors {
     ($($error:ty),*) => {$(
         impl $error {
             /// The text that `Display` shows, under the name that Incan calls.
+            #[inline]
             pub fn message(&self) -> String {
                 self.to_string()
             }
@@ -79,12 +80,13 @@ macro_rules! incan_errors {
 
 pub mod channel;
 pub mod compat;
+#[cfg(feature = "incan-lang")]
 pub mod lang;
 pub mod race;
 pub mod runtime;
 pub mod sync;
 pub mod task;
-#[cfg(feature = "testing")]
+#[cfg(all(feature = "incan-lang", feature = "testing"))]
 pub mod test_runner;
 pub mod time;
 

@@ -47,6 +47,7 @@ pub struct Mutex<T>(inner::Mutex<T>);
 
 impl<T> Mutex<T> {
     /// Makes an unlocked mutex.
+    #[inline]
     pub fn new(value: T) -> Self {
         Self(inner::Mutex::new(value))
     }
@@ -91,6 +92,7 @@ pub struct RwLock<T>(inner::RwLock<T>);
 
 impl<T> RwLock<T> {
     /// Makes an unlocked lock.
+    #[inline]
     pub fn new(value: T) -> Self {
         Self(inner::RwLock::new(value))
     }
@@ -164,6 +166,7 @@ pub struct Semaphore(inner::Semaphore);
 
 impl Semaphore {
     /// Makes a semaphore with `permits` permits, or none if that is negative.
+    #[inline]
     pub fn new(permits: i64) -> Self {
         Self(inner::Semaphore::new(clamp_count(permits, 0)))
     }
@@ -183,6 +186,7 @@ impl Semaphore {
     }
 
     /// How many permits are neither held nor promised to a waiter.
+    #[inline]
     pub fn available_permits(&self) -> i64 {
         to_int(self.0.available_permits())
     }
@@ -194,6 +198,7 @@ pub struct Barrier(inner::Barrier);
 
 impl Barrier {
     /// Makes a barrier for `count` waiters, and at least one.
+    #[inline]
     pub fn new(count: i64) -> Self {
         Self(inner::Barrier::new(clamp_count(count, 1)))
     }

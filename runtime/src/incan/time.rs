@@ -85,6 +85,7 @@ pub fn deadline_after_ms(milliseconds: i64) -> Instant {
 /// # Panics
 ///
 /// If `seconds` is not positive.
+#[inline]
 #[track_caller]
 pub fn interval(seconds: f64, missed: MissedTick) -> Interval {
     let shortest = Duration::from_nanos(1);
@@ -98,6 +99,7 @@ pub fn interval(seconds: f64, missed: MissedTick) -> Interval {
 /// # Panics
 ///
 /// If `milliseconds` is not positive.
+#[inline]
 #[track_caller]
 pub fn interval_ms(milliseconds: i64, missed: MissedTick) -> Interval {
     time::interval(clamp_millis(milliseconds)).missed(missed)

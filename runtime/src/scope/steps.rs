@@ -46,6 +46,7 @@ pub struct Panic {
 
 impl Panic {
     /// Notes a failure that will be lost because this panic wins.
+    #[inline]
     pub fn displace(&mut self, failure: &dyn Debug) {
         self.displaced.push(format!("{failure:?}"));
     }
@@ -56,6 +57,7 @@ impl Panic {
     ///
     /// Always. If failures were displaced, the panic is reported again with them added to its
     /// message. A payload that is not text stays as it is, and they go to standard error.
+    #[inline]
     #[track_caller]
     pub fn resume(self) -> ! {
         if !self.displaced.is_empty() {
@@ -74,6 +76,7 @@ impl Panic {
 }
 
 impl Debug for Panic {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Panic").field(&self.message().unwrap_or("..")).finish()
     }
@@ -179,6 +182,7 @@ where
     }
 }
 
+#[inline]
 fn resume_over(mut panic: Panic, displaced: &dyn Debug) -> ! {
     panic.displace(displaced);
     panic.resume()

@@ -62,6 +62,7 @@ impl Cleanup {
     }
 
     /// An action that waits stays on the stack, where a drop of the region finds it.
+    #[inline]
     fn poll_last(&self, cx: &mut Context<'_>) -> Poll<()> {
         let Some(mut action) = self.stack.borrow_mut().pop() else { return Poll::Ready(()) };
         let poll = action.as_mut().poll(cx);
@@ -73,6 +74,7 @@ impl Cleanup {
 }
 
 impl Drop for Cleanup {
+    #[inline]
     fn drop(&mut self) {
         if self.stack.get_mut().is_empty() {
             return;
@@ -88,6 +90,7 @@ impl Drop for Cleanup {
 }
 
 impl fmt::Debug for Cleanup {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Cleanup").field("deferred", &self.stack.borrow().len()).finish()
     }

@@ -166,7 +166,7 @@ impl Hooks {
         });
     }
 
-    #[cfg(feature = "incan")]
+    #[cfg(feature = "incan-lang")]
     pub(crate) fn names_next(name: &'static str) {
         Observer::with(|observer| observer.spawn_name.set(Some(name)));
     }

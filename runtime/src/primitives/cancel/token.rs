@@ -47,6 +47,7 @@ struct Member {
 
 impl CancellationToken {
     /// Makes a token with no parent.
+    #[inline]
     pub fn new() -> Self {
         let tree = Arc::new(Lock::new(Tree::new()));
         Self::insert(&tree, &mut tree.lock(), None)
@@ -82,6 +83,7 @@ impl CancellationToken {
     }
 
     /// Cancels this token and its descendants, to any depth. It does not wait for anyone to stop.
+    #[inline]
     pub fn cancel(&self) {
         self.node.tree.update(|tree, wakes| {
             if !self.is_cancelled() {
@@ -168,12 +170,14 @@ impl Drop for CancellationToken {
 }
 
 impl Default for CancellationToken {
+    #[inline]
     fn default() -> Self {
         Self::new()
     }
 }
 
 impl fmt::Debug for CancellationToken {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("CancellationToken").field("cancelled", &self.is_cancelled()).finish()
     }

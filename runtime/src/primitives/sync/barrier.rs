@@ -43,6 +43,7 @@ impl Barrier {
     /// # Panics
     ///
     /// If `size` is zero.
+    #[inline]
     #[track_caller]
     pub fn new(size: usize) -> Self {
         assert!(size > 0, "a barrier's `size` must be positive");
@@ -120,6 +121,7 @@ impl Operation for Arrive {
         round.waiting += 1;
     }
 
+    #[inline]
     fn abandon(&mut self, round: &mut Round, turn: Turn, _: &mut Wakes) {
         if turn != Turn::Released {
             round.waiting -= 1;

@@ -43,6 +43,7 @@ impl State {
 
 impl Notify {
     /// Makes a signal with no stored permit.
+    #[inline]
     pub fn new() -> Self {
         Self { shared: Arc::new(Lock::new(State::default())) }
     }
@@ -70,6 +71,7 @@ impl Notify {
     }
 
     /// Wakes every current waiter, and stores no permit.
+    #[inline]
     pub fn notify_waiters(&self) {
         self.shared.update(|state, wakes| {
             state.round += 1;
@@ -79,6 +81,7 @@ impl Notify {
 }
 
 impl Default for Notify {
+    #[inline]
     fn default() -> Self {
         Self::new()
     }
@@ -125,6 +128,7 @@ impl Operation for Listen {
         (notified || std::mem::take(&mut state.permit)).then_some(())
     }
 
+    #[inline]
     fn abandon(&mut self, state: &mut State, turn: Turn, wakes: &mut Wakes) {
         if turn == Turn::Chosen {
             state.notify_one(wakes);

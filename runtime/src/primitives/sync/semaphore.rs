@@ -38,6 +38,7 @@ struct State {
 
 impl Semaphore {
     /// Makes a semaphore with `permits` permits, which may be none.
+    #[inline]
     pub fn new(permits: usize) -> Self {
         let state = State { permits: Permits::new(permits), total: permits, closed: false };
         Self { shared: Arc::new(Lock::new(state)) }
@@ -87,6 +88,7 @@ impl Semaphore {
     }
 
     /// How many permits are neither held nor promised to a waiter.
+    #[inline]
     pub fn available_permits(&self) -> usize {
         self.shared.lock().permits.available()
     }
@@ -96,6 +98,7 @@ impl Semaphore {
     /// # Panics
     ///
     /// If there would be more than `usize::MAX` in all. Nothing is added then.
+    #[inline]
     #[track_caller]
     pub fn add_permits(&self, count: usize) {
         let added = self.shared.update(|state, wakes| {
@@ -107,6 +110,7 @@ impl Semaphore {
     }
 
     /// Fails every wait whose turn has not come, now and later. Permits that are held stay valid.
+    #[inline]
     pub fn close(&self) {
         self.shared.update(|state, wakes| {
             state.closed = true;
@@ -115,6 +119,7 @@ impl Semaphore {
     }
 
     /// Whether [`close`](Self::close) has been called.
+    #[inline]
     pub fn is_closed(&self) -> bool {
         self.shared.lock().closed
     }
@@ -126,6 +131,7 @@ impl Semaphore {
 }
 
 impl fmt::Debug for Semaphore {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Semaphore").field("available_permits", &self.available_permits()).finish()
     }
@@ -150,6 +156,7 @@ impl SemaphorePermit<'_> {
     }
 
     /// Takes the permits out of the semaphore for good.
+    #[inline]
     pub fn forget(self) {
         let mut this = ManuallyDrop::new(self);
         this.note = Note::default();
@@ -185,6 +192,7 @@ impl Drop for OwnedSemaphorePermit {
 pub struct SemaphoreAcquireError;
 
 impl fmt::Display for SemaphoreAcquireError {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("failed to acquire semaphore permit: semaphore closed")
     }
@@ -253,6 +261,7 @@ impl Operation for Take {
         state.permits.take(self.0, turn).then_some(Ok(self.0))
     }
 
+    #[inline]
     fn abandon(&mut self, state: &mut State, turn: Turn, wakes: &mut Wakes) {
         state.permits.abandon(self.0, turn, wakes);
     }

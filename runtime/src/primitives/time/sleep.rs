@@ -74,6 +74,7 @@ enum State {
 impl Sleep {
     /// Moves the deadline, also after the sleep has completed. A task that is waiting for this
     /// sleep is woken at the new deadline.
+    #[inline]
     #[track_caller]
     pub fn reset(&mut self, deadline: Instant) {
         let unarmed = State::At(deadline.0, Location::caller());

@@ -19,6 +19,7 @@ pub(super) struct FinishLine {
 
 impl FinishLine {
     /// Stops tracking a member, whether or not it has ended.
+    #[inline]
     pub(super) fn forget(&mut self, key: usize, serial: u64) {
         match self.ended.iter().position(|&ended| ended == key) {
             Some(place) => _ = self.ended.remove(place),

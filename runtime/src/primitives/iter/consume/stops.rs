@@ -97,6 +97,7 @@ impl<'a> Stops<'a> {
         if self.conditions.any { self.poll_conditions(cx) } else { Poll::Pending }
     }
 
+    #[inline]
     fn poll_conditions(&mut self, cx: &mut Context<'_>) -> Poll<Stop> {
         if let Err(stop) = self.conditions.check() {
             return Poll::Ready(stop);
