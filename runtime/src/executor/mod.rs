@@ -16,6 +16,7 @@ mod models;
 pub(crate) mod observer;
 mod pacer;
 pub(crate) mod policy;
+pub(crate) mod pool;
 mod registry;
 mod runtime;
 mod scheduler;

@@ -10,9 +10,10 @@ use super::children::ChildTable;
 use super::cleanup::Owners;
 use super::inbox::Letter;
 use super::pacer::Pacer;
+use super::pool::Pool;
 use super::registry::{self, Address};
 use super::slots::Slots;
-use super::task::{self, JoinHandle, Pool, Task};
+use super::task::{self, JoinHandle, Task};
 use super::{Hooks, TaskId, budget, context, events, policy};
 use crate::blocking::Turnstile;
 use crate::clock::{self, Clock, Tick, Timers};
@@ -24,7 +25,7 @@ pub(crate) struct Scheduler {
     /// The task that is being polled, or was last.
     pub(super) running: Cell<TaskId>,
     pub(super) owners: Owners,
-    pub(super) pool: Pool,
+    pub(crate) pool: Pool,
     pub(super) address: Address,
     pub(super) children: OnceCell<Rc<ChildTable>>,
     pub(crate) pacer: Pacer,

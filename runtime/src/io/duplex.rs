@@ -3,12 +3,11 @@
 use std::collections::VecDeque;
 use std::io::{self, Read};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_io::{AsyncRead, AsyncWrite};
 
-use crate::wait::{Lock, Operation, Turn, WaitQueue, Waiter, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, WaitQueue, Waiter, Wakes};
 
 /// Two connected streams in memory, each direction holding up to `capacity` bytes.
 ///
@@ -33,8 +32,9 @@ use crate::wait::{Lock, Operation, Turn, WaitQueue, Waiter, Wakes};
 #[track_caller]
 pub fn duplex(capacity: usize) -> (Duplex, Duplex) {
     assert!(capacity > 0, "a duplex pipe's `capacity` must be positive");
-    let [there, back] = [(); 2].map(|()| Arc::new(Lock::new(Pipe { capacity, ..Pipe::default() })));
-    let (inbound, outbound) = (Arc::clone(&back), Arc::clone(&there));
+    let [there, back] =
+        [(); 2].map(|()| Shared::new(Lock::new(Pipe { capacity, ..Pipe::default() })));
+    let (inbound, outbound) = (Shared::clone(&back), Shared::clone(&there));
     (
         Duplex { inbound, outbound, reader: Waiter::new(), writer: Waiter::new() },
         Duplex { inbound: there, outbound: back, reader: Waiter::new(), writer: Waiter::new() },
@@ -50,8 +50,8 @@ pub fn duplex(capacity: usize) -> (Duplex, Duplex) {
 ///
 /// A read or write that returned `Pending` has moved no bytes.
 pub struct Duplex {
-    inbound: Arc<Lock<Pipe>>,
-    outbound: Arc<Lock<Pipe>>,
+    inbound: Shared<Lock<Pipe>>,
+    outbound: Shared<Lock<Pipe>>,
     reader: Waiter,
     writer: Waiter,
 }

@@ -3,7 +3,7 @@
 
 use std::io;
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
-use std::sync::{LazyLock, Once};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use mio::unix::SourceFd;
@@ -84,30 +84,38 @@ pub(crate) fn read_cached(file: &std::fs::File, buffer: &mut [u8]) -> io::Result
     usize::try_from(count).map_err(|_| io::Error::last_os_error())
 }
 
+/// Registering for `membarrier` takes microseconds while a process has one thread, and some ten
+/// milliseconds once it has more. So it is first done as the program is loaded.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static REGISTER_EARLY: extern "C" fn() = {
+    extern "C" fn register_early() {
+        register();
+    }
+    register_early
+};
+
+fn register() -> bool {
+    membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED).is_ok()
+}
+
 /// Whether [`fence_all_threads`] may be called.
 #[cfg_attr(all(test, chaski_loom), expect(dead_code))]
+#[inline]
 pub(crate) fn can_fence_all_threads() -> bool {
-    static SUPPORTED: LazyLock<bool> = LazyLock::new(|| {
-        membarrier(libc::MEMBARRIER_CMD_QUERY)
-            .is_ok_and(|commands| commands & libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED != 0)
-    });
-    *SUPPORTED
+    // Asked again, since `main` may have forbidden the call. Registering twice costs nothing.
+    static REGISTERED: LazyLock<bool> = LazyLock::new(register);
+    *REGISTERED
 }
 
 /// Acts as a full memory fence on every running thread of the process.
 #[cfg_attr(all(test, chaski_loom), expect(dead_code))]
 pub(crate) fn fence_all_threads() {
-    // Registering takes milliseconds once a process has threads, so it waits until it is needed.
-    static REGISTER: Once = Once::new();
-    let run = |command| {
-        if let Err(error) = membarrier(command) {
-            // Neither going on nor unwinding would keep a lock exclusive.
-            eprintln!("chaski: the kernel offered membarrier and then refused it: {error}");
-            std::process::abort();
-        }
-    };
-    REGISTER.call_once(|| run(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED));
-    run(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    if let Err(error) = membarrier(libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED) {
+        // Neither going on nor unwinding would keep a lock exclusive.
+        eprintln!("chaski: the kernel offered membarrier and then refused it: {error}");
+        std::process::abort();
+    }
 }
 
 fn membarrier(command: libc::c_int) -> io::Result<libc::c_int> {

@@ -3,7 +3,8 @@
 //! It starts as a compare-and-swap lock. Most primitives never leave their thread, so once one
 //! thread alone has taken it [`TRIAL`] times it is *biased* to that thread, which from then on takes
 //! it with plain loads and stores. The first other thread revokes the bias for good, at the price
-//! of a system call. The trial spares short-lived primitives, such as a oneshot, that price.
+//! of a system call. The trial spares that price to primitives that are made to be handed over. A
+//! thread whose locks keep staying with it earns the [`credit`] to skip the trial.
 //!
 //! ```text
 //! UNUSED --first lock--> on trial --TRIAL locks--> biased
@@ -21,9 +22,13 @@ use std::ops::{Deref, DerefMut};
 use std::panic::RefUnwindSafe;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use super::credit;
 use crate::sys::sync::{self, AtomicBool, AtomicU8, AtomicUsize};
 
 const TRIAL: u8 = if cfg!(all(test, chaski_loom)) { 1 } else { 64 };
+
+/// The streak of a lock whose bias was paid for with credit.
+const STAKED: u8 = u8::MAX;
 
 const UNUSED: usize = 0;
 const SHARED: usize = 2;
@@ -43,23 +48,18 @@ unsafe impl<T: Send> Sync for Lock<T> {}
 impl<T> RefUnwindSafe for Lock<T> {}
 
 impl<T> Lock<T> {
+    #[inline]
     pub(crate) fn new(value: T) -> Self {
-        let flags = Flags {
-            owner: AtomicUsize::new(UNUSED),
-            busy: AtomicBool::new(false),
-            held: AtomicBool::new(false),
-            streak: AtomicU8::new(0),
-        };
-        Self { flags, value: UnsafeCell::new(value) }
+        let (owner, streak) =
+            if credit::stake() { (sync::thread_token(), STAKED) } else { (UNUSED, 0) };
+        Self { flags: Flags::new(owner, streak), value: UnsafeCell::new(value) }
     }
 
     /// A lock that skips its trial, for state that hardly ever leaves the calling thread.
+    #[inline]
     pub(crate) fn biased(value: T) -> Self {
-        let lock = Self::new(value);
-        if sync::can_fence_all_threads() {
-            lock.flags.owner.store(sync::thread_token(), Relaxed);
-        }
-        lock
+        let owner = if sync::can_fence_all_threads() { sync::thread_token() } else { UNUSED };
+        Self { flags: Flags::new(owner, 0), value: UnsafeCell::new(value) }
     }
 
     #[inline(always)]
@@ -80,6 +80,16 @@ struct Flags {
 }
 
 impl Flags {
+    #[inline(always)]
+    fn new(owner: usize, streak: u8) -> Self {
+        Self {
+            owner: AtomicUsize::new(owner),
+            busy: AtomicBool::new(false),
+            held: AtomicBool::new(false),
+            streak: AtomicU8::new(streak),
+        }
+    }
+
     /// Takes the lock, and returns the flag to clear on release.
     #[inline(always)]
     fn acquire(&self) -> &AtomicBool {
@@ -133,6 +143,15 @@ impl Flags {
         if owner & ON_TRIAL == 0 {
             sync::fence_all_threads();
             sync::wait_until(|| !self.busy.load(Acquire));
+        }
+    }
+}
+
+impl Drop for Flags {
+    #[inline]
+    fn drop(&mut self) {
+        if self.owner.load(Relaxed) & !ON_TRIAL == sync::thread_token() {
+            credit::earn(self.streak.load(Relaxed) == STAKED);
         }
     }
 }

@@ -4,16 +4,19 @@
 //! [`Operation`], and [`Wait`] turns that into a fair, cancel-safe future. No code of the user's
 //! runs under the lock: no poll, drop, clone or foreign waker.
 
+mod credit;
 mod lock;
 #[cfg(all(test, chaski_loom))]
 mod models;
 mod operation;
 mod permits;
 mod queue;
+mod shared;
 mod wakes;
 
 pub(crate) use lock::Lock;
 pub(crate) use operation::{Operation, Wait, Waiter};
 pub(crate) use permits::{Claim, Permits, Take};
 pub(crate) use queue::{Turn, WaitQueue};
+pub(crate) use shared::Shared;
 pub(crate) use wakes::Wakes;

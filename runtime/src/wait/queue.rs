@@ -8,6 +8,8 @@
 //!
 //! A waiter that has been woken is unlinked but keeps its node until its future collects it.
 
+use std::num::NonZeroU32;
+
 use smallvec::SmallVec;
 
 use super::Wakes;
@@ -28,9 +30,16 @@ pub(crate) enum Turn {
     Released,
 }
 
-/// A waiter's claim to its node.
+/// A waiter's claim to its node: one more than its index.
 #[derive(Debug)]
-pub(super) struct Ticket(u32);
+pub(super) struct Ticket(NonZeroU32);
+
+impl Ticket {
+    #[inline(always)]
+    fn index(&self) -> u32 {
+        self.0.get() - 1
+    }
+}
 
 struct Node {
     /// Present exactly while the node is linked.
@@ -126,7 +135,7 @@ impl WaitQueue {
         self.tickets += 1;
         *self.link_after(previous) = index;
         *self.link_before(next) = index;
-        Ticket(index)
+        Ticket(NonZeroU32::MIN.saturating_add(index))
     }
 
     #[cold]
@@ -139,20 +148,21 @@ impl WaitQueue {
     /// Where the waiter's waker is kept, unless it has been woken.
     #[inline]
     pub(super) fn still_waiting(&mut self, ticket: &Ticket) -> Option<&mut Wakeup> {
-        self.nodes[ticket.0 as usize].wakeup.as_mut()
+        self.nodes[ticket.index() as usize].wakeup.as_mut()
     }
 
     /// Keeps what a test's reports say of the waiter, until it is removed.
     #[inline(always)]
     pub(super) fn annotate(&mut self, ticket: &Ticket, note: Note) {
         if cfg!(feature = "testing") {
-            self.nodes[ticket.0 as usize].note = note;
+            self.nodes[ticket.index() as usize].note = note;
         }
     }
 
     /// Takes a waiter out, and says whether and how it had been woken.
     #[inline]
-    pub(super) fn remove(&mut self, Ticket(index): Ticket, wakes: &mut Wakes) -> Turn {
+    pub(super) fn remove(&mut self, ticket: Ticket, wakes: &mut Wakes) -> Turn {
+        let index = ticket.index();
         let node = &mut self.nodes[index as usize];
         let (turn, previous) = (node.turn, node.previous);
         let next = std::mem::replace(&mut node.next, self.free);

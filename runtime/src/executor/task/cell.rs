@@ -21,8 +21,8 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::task::{Context, Poll, Waker};
 
-use super::pool::{self, Pool};
 use super::{JoinHandle, TaskJoinError};
+use crate::executor::pool::{self, Pool};
 use crate::executor::unwind::{self, Payload};
 use crate::executor::{Hooks, TaskId, Wakeup, events, id};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};

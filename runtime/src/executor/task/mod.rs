@@ -3,10 +3,8 @@
 mod cell;
 mod error;
 mod handle;
-mod pool;
 
 pub(crate) use cell::SendTask;
 pub(super) use cell::{Finished, Task, new};
 pub use error::TaskJoinError;
 pub use handle::JoinHandle;
-pub(super) use pool::Pool;

@@ -2,14 +2,13 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::task::{Context, Poll};
 
 use super::Running;
 use super::tree::{Span, Tree};
-use crate::wait::{Lock, Operation, Turn, WaitQueue, Waiter, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, WaitQueue, Waiter, Wakes};
 
 /// A request to stop, which travels down to linked children and never up or across.
 ///
@@ -28,20 +27,20 @@ use crate::wait::{Lock, Operation, Turn, WaitQueue, Waiter, Wakes};
 /// });
 /// ```
 pub struct CancellationToken {
-    node: Arc<Node>,
+    node: Shared<Node>,
 }
 
 struct Node {
     /// Set under the tree's lock, as the node leaves the tree.
     cancelled: AtomicBool,
     waiters: Lock<WaitQueue>,
-    tree: Arc<Lock<Tree<Member>>>,
+    tree: Shared<Lock<Tree<Member>>>,
     span: Span,
 }
 
 /// The tree's hold on a node, which ends when the node is cancelled or its last handle is dropped.
 struct Member {
-    node: Arc<Node>,
+    node: Shared<Node>,
     handles: usize,
 }
 
@@ -49,7 +48,7 @@ impl CancellationToken {
     /// Makes a token with no parent.
     #[inline]
     pub fn new() -> Self {
-        let tree = Arc::new(Lock::new(Tree::new()));
+        let tree = Shared::new(Lock::new(Tree::new()));
         Self::insert(&tree, &mut tree.lock(), None)
     }
 
@@ -59,14 +58,14 @@ impl CancellationToken {
         let mut tree = self.node.tree.lock();
         if self.is_cancelled() {
             // Nothing can tell two cancelled tokens apart.
-            return Self { node: Arc::clone(&self.node) };
+            return Self { node: Shared::clone(&self.node) };
         }
         Self::insert(&self.node.tree, &mut tree, Some(self.node.span))
     }
 
     #[inline]
     fn insert(
-        shared: &Arc<Lock<Tree<Member>>>,
+        shared: &Shared<Lock<Tree<Member>>>,
         tree: &mut Tree<Member>,
         parent: Option<Span>,
     ) -> Self {
@@ -74,12 +73,12 @@ impl CancellationToken {
             let node = Node {
                 cancelled: AtomicBool::new(false),
                 waiters: Lock::new(WaitQueue::default()),
-                tree: Arc::clone(shared),
+                tree: Shared::clone(shared),
                 span,
             };
-            Member { node: Arc::new(node), handles: 1 }
+            Member { node: Shared::new(node), handles: 1 }
         });
-        Self { node: Arc::clone(&member.node) }
+        Self { node: Shared::clone(&member.node) }
     }
 
     /// Cancels this token and its descendants, to any depth. It does not wait for anyone to stop.
@@ -158,7 +157,7 @@ impl Clone for CancellationToken {
     #[inline]
     fn clone(&self) -> Self {
         self.count_handles(1);
-        Self { node: Arc::clone(&self.node) }
+        Self { node: Shared::clone(&self.node) }
     }
 }
 

@@ -3,11 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::RecvError;
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Waiter, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Waiter, Wakes};
 
 /// Makes a channel for one value, such as the answer to a request.
 ///
@@ -21,15 +20,15 @@ use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Waiter, Wakes};
 #[inline]
 #[track_caller]
 pub fn oneshot<T>() -> (OneshotSender<T>, OneshotReceiver<T>) {
-    let state = State {
+    let state = || State {
         value: None,
         waiters: WaitQueue::default(),
         senders: 1,
         receivers: 1,
         closed: false,
     };
-    let shared = Arc::new(Lock::new(state));
-    (OneshotSender { shared: Some(Arc::clone(&shared)) }, OneshotReceiver::new(shared))
+    let shared = Shared::new_with(|| Lock::new(state()));
+    (OneshotSender { shared: Some(Shared::clone(&shared)) }, OneshotReceiver::new(shared))
 }
 
 struct State<T> {
@@ -42,6 +41,7 @@ struct State<T> {
 }
 
 impl<T> State<T> {
+    #[inline]
     fn close(&mut self, wakes: &mut Wakes) {
         self.closed = true;
         self.waiters.release_all(wakes);
@@ -51,11 +51,12 @@ impl<T> State<T> {
 /// Sends the one value. Among clones, the first to send wins.
 pub struct OneshotSender<T> {
     /// Taken by `send`, which leaves nothing for the destructor to do.
-    shared: Option<Arc<Lock<State<T>>>>,
+    shared: Option<Shared<Lock<State<T>>>>,
 }
 
 impl<T> OneshotSender<T> {
     /// Sends `value`, or gives it back if no receiver is left or a clone has already sent one.
+    #[inline]
     pub fn send(mut self, value: T) -> Result<(), T> {
         let Some(shared) = self.shared.take() else { return Err(value) };
         shared.update(|state, wakes| {
@@ -75,12 +76,14 @@ impl<T> OneshotSender<T> {
 }
 
 impl<T> Clone for OneshotSender<T> {
+    #[inline]
     fn clone(&self) -> Self {
         Self { shared: self.shared.clone().inspect(|shared| shared.lock().senders += 1) }
     }
 }
 
 impl<T> Drop for OneshotSender<T> {
+    #[inline]
     fn drop(&mut self) {
         let Some(shared) = &self.shared else { return };
         shared.update(|state, wakes| {
@@ -100,17 +103,15 @@ impl<T> fmt::Debug for OneshotSender<T> {
 
 /// Receives the one value. It can be awaited itself, like its [`recv`](Self::recv).
 pub struct OneshotReceiver<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
     waiter: Waiter,
-    /// It has seen the channel closed and empty, which leaves nothing for the destructor to do.
-    is_spent: bool,
 }
 
 impl<T> OneshotReceiver<T> {
     #[inline]
     #[track_caller]
-    fn new(shared: Arc<Lock<State<T>>>) -> Self {
-        Self { shared, waiter: Waiter::new(), is_spent: false }
+    fn new(shared: Shared<Lock<State<T>>>) -> Self {
+        Self { shared, waiter: Waiter::new() }
     }
 
     /// Waits for the value. Fails if every sender was dropped first, or the value is already taken.
@@ -134,26 +135,23 @@ impl<T> Future for OneshotReceiver<T> {
 
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let Self { shared, waiter, is_spent } = self.get_mut();
-        let result = std::task::ready!(waiter.poll(shared, &mut Take(PhantomData), cx));
-        *is_spent = true;
-        Poll::Ready(result)
+        let Self { shared, waiter } = self.get_mut();
+        waiter.poll(shared, &mut Take(PhantomData), cx)
     }
 }
 
 impl<T> Clone for OneshotReceiver<T> {
+    #[inline]
     #[track_caller]
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
-        Self::new(Arc::clone(&self.shared))
+        Self::new(Shared::clone(&self.shared))
     }
 }
 
 impl<T> Drop for OneshotReceiver<T> {
+    #[inline]
     fn drop(&mut self) {
-        if self.is_spent {
-            return;
-        }
         self.waiter.cancel(&self.shared, &mut Take(PhantomData));
         let _unread = self.shared.update(|state, wakes| {
             state.receivers -= 1;

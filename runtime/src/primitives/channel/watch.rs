@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
 
 use super::{RecvError, SendError};
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Makes a channel that holds one current value, such as a status or a configuration.
 ///
@@ -35,7 +35,7 @@ pub fn watch<T: Clone>(initial: T) -> (WatchSender<T>, WatchReceiver<T>) {
         senders: 1,
         receivers: 0,
     };
-    let sender = WatchSender { shared: Arc::new(Lock::new(state)) };
+    let sender = WatchSender { shared: Shared::new(Lock::new(state)) };
     let receiver = sender.subscribe();
     (sender, receiver)
 }
@@ -70,7 +70,7 @@ fn latest<T: Clone>(shared: &Lock<State<T>>) -> T {
 
 /// Replaces a watch's value. The watch closes when the last clone is dropped.
 pub struct WatchSender<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
 }
 
 impl<T: Clone> WatchSender<T> {
@@ -97,7 +97,7 @@ impl<T> WatchSender<T> {
     pub fn subscribe(&self) -> WatchReceiver<T> {
         let mut state = self.shared.lock();
         state.receivers += 1;
-        WatchReceiver { shared: Arc::clone(&self.shared), seen: AtomicU64::new(state.version) }
+        WatchReceiver { shared: Shared::clone(&self.shared), seen: AtomicU64::new(state.version) }
     }
 
     /// How many receivers there are.
@@ -109,7 +109,7 @@ impl<T> WatchSender<T> {
 impl<T> Clone for WatchSender<T> {
     fn clone(&self) -> Self {
         self.shared.lock().senders += 1;
-        Self { shared: Arc::clone(&self.shared) }
+        Self { shared: Shared::clone(&self.shared) }
     }
 }
 
@@ -132,7 +132,7 @@ impl<T> fmt::Debug for WatchSender<T> {
 
 /// Follows a watch's value. A clone has seen what this one has, and goes on by itself.
 pub struct WatchReceiver<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
     /// The last version that `changed` reported. Written only under the lock.
     seen: AtomicU64,
 }
@@ -164,7 +164,7 @@ impl<T> WatchReceiver<T> {
 impl<T> Clone for WatchReceiver<T> {
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
-        Self { shared: Arc::clone(&self.shared), seen: AtomicU64::new(self.seen.load(Relaxed)) }
+        Self { shared: Shared::clone(&self.shared), seen: AtomicU64::new(self.seen.load(Relaxed)) }
     }
 }
 

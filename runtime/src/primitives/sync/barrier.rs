@@ -2,10 +2,9 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Holds its waiters until `size` of them are there, round after round. Clones are one barrier.
 ///
@@ -19,7 +18,7 @@ use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
 /// ```
 #[derive(Clone)]
 pub struct Barrier {
-    shared: Arc<Lock<Round>>,
+    shared: Shared<Lock<Round>>,
 }
 
 struct Round {
@@ -48,7 +47,7 @@ impl Barrier {
     pub fn new(size: usize) -> Self {
         assert!(size > 0, "a barrier's `size` must be positive");
         let round = Round { size, waiting: 0, vacated: Vec::new(), waiters: WaitQueue::default() };
-        Self { shared: Arc::new(Lock::new(round)) }
+        Self { shared: Shared::new(Lock::new(round)) }
     }
 
     /// Arrives, at the first poll, and waits for the rest of the round.

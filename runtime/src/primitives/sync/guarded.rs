@@ -4,11 +4,10 @@
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use crate::executor::{Note, Site};
-use crate::wait::{Claim, Lock, Permits, Take, Turn, Wait};
+use crate::wait::{Claim, Lock, Permits, Shared, Take, Turn, Wait};
 
 /// A writer holds every permit, and a reader one.
 const ALL: u32 = u32::MAX;
@@ -78,7 +77,7 @@ impl<T, Writer> Guarded<T, Writer> {
 /// A way to point to a [`Guarded`] that always leads to the same one.
 pub(super) trait Handle<T, Writer>: Deref<Target = Guarded<T, Writer>> {}
 impl<T, Writer> Handle<T, Writer> for &Guarded<T, Writer> {}
-impl<T, Writer> Handle<T, Writer> for Arc<Guarded<T, Writer>> {}
+impl<T, Writer> Handle<T, Writer> for Shared<Guarded<T, Writer>> {}
 
 /// The permits that `M` needs, given back on drop.
 pub(super) struct Access<T, M: Mode, H: Handle<T, M::Writer>> {
@@ -89,7 +88,7 @@ pub(super) struct Access<T, M: Mode, H: Handle<T, M::Writer>> {
 }
 
 pub(super) type Borrowed<'a, T, M> = Access<T, M, &'a Guarded<T, <M as Mode>::Writer>>;
-pub(super) type Owned<T, M> = Access<T, M, Arc<Guarded<T, <M as Mode>::Writer>>>;
+pub(super) type Owned<T, M> = Access<T, M, Shared<Guarded<T, <M as Mode>::Writer>>>;
 
 impl<'a, T, M: Mode> Borrowed<'a, T, M> {
     #[inline]
@@ -102,11 +101,11 @@ impl<'a, T, M: Mode> Borrowed<'a, T, M> {
 
     /// The same permits, held through `owner`.
     #[inline]
-    pub(super) fn into_owned(mut self, owner: &Arc<Guarded<T, M::Writer>>) -> Owned<T, M> {
+    pub(super) fn into_owned(mut self, owner: &Shared<Guarded<T, M::Writer>>) -> Owned<T, M> {
         assert!(std::ptr::eq(self.guarded, &**owner));
         let note = std::mem::take(&mut self.note);
         std::mem::forget(self);
-        Access { guarded: Arc::clone(owner), note, access: PhantomData }
+        Access { guarded: Shared::clone(owner), note, access: PhantomData }
     }
 }
 

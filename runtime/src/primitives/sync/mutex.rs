@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::guard_types::guard_types;
 use super::guarded::{Acquire, Alone, Borrowed, Guarded, Owned};
+use crate::wait::Shared;
 
 /// A fair lock: waiters get it first in, first out. Clones share the lock and its value.
 ///
@@ -23,13 +23,13 @@ use super::guarded::{Acquire, Alone, Borrowed, Guarded, Owned};
 /// });
 /// ```
 pub struct Mutex<T> {
-    guarded: Arc<Guarded<T, Alone>>,
+    guarded: Shared<Guarded<T, Alone>>,
 }
 
 impl<T> Mutex<T> {
     /// Makes an unlocked mutex.
     pub fn new(value: T) -> Self {
-        Self { guarded: Arc::new(Guarded::new(value)) }
+        Self { guarded: Shared::new(Guarded::new(value)) }
     }
 
     /// Waits for the lock.
@@ -70,13 +70,13 @@ impl<T> Mutex<T> {
 
     /// The value, unless another handle or an owned guard is left.
     pub fn into_inner(self) -> Option<T> {
-        Arc::into_inner(self.guarded).map(Guarded::into_inner)
+        Shared::into_inner(self.guarded).map(Guarded::into_inner)
     }
 }
 
 impl<T> Clone for Mutex<T> {
     fn clone(&self) -> Self {
-        Self { guarded: Arc::clone(&self.guarded) }
+        Self { guarded: Shared::clone(&self.guarded) }
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Wakes one waiter or all of them, without a message. Clones are the same signal.
 ///
@@ -21,7 +20,7 @@ use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
 /// ```
 #[derive(Clone)]
 pub struct Notify {
-    shared: Arc<Lock<State>>,
+    shared: Shared<Lock<State>>,
 }
 
 #[derive(Default)]
@@ -45,7 +44,7 @@ impl Notify {
     /// Makes a signal with no stored permit.
     #[inline]
     pub fn new() -> Self {
-        Self { shared: Arc::new(Lock::new(State::default())) }
+        Self { shared: Shared::new(Lock::new(State::default())) }
     }
 
     /// Waits to be notified, or takes the stored permit.

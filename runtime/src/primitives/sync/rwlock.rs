@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::guard_types::guard_types;
 use super::guarded::{Acquire, Borrowed, Guarded, Owned, Read, Write};
+use crate::wait::Shared;
 
 /// A fair lock for many readers or one writer. Clones share the lock and its value.
 ///
@@ -33,13 +33,13 @@ use super::guarded::{Acquire, Borrowed, Guarded, Owned, Read, Write};
 /// std::thread::spawn(move || drop(lock));
 /// ```
 pub struct RwLock<T> {
-    guarded: Arc<Guarded<T, Write>>,
+    guarded: Shared<Guarded<T, Write>>,
 }
 
 impl<T> RwLock<T> {
     /// Makes an unlocked lock.
     pub fn new(value: T) -> Self {
-        Self { guarded: Arc::new(Guarded::new(value)) }
+        Self { guarded: Shared::new(Guarded::new(value)) }
     }
 
     /// Waits until no writer holds the lock or is ahead in the queue.
@@ -116,13 +116,13 @@ impl<T> RwLock<T> {
 
     /// The value, unless another handle or an owned guard is left.
     pub fn into_inner(self) -> Option<T> {
-        Arc::into_inner(self.guarded).map(Guarded::into_inner)
+        Shared::into_inner(self.guarded).map(Guarded::into_inner)
     }
 }
 
 impl<T> Clone for RwLock<T> {
     fn clone(&self) -> Self {
-        Self { guarded: Arc::clone(&self.guarded) }
+        Self { guarded: Shared::clone(&self.guarded) }
     }
 }
 

@@ -3,11 +3,10 @@
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use crate::executor::{Note, Site};
-use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Permits, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Limits how many things happen at once. Clones share the permits.
 ///
@@ -26,7 +25,7 @@ use crate::wait::{Lock, Operation, Permits, Turn, Wait, WaitQueue, Wakes};
 /// ```
 #[derive(Clone)]
 pub struct Semaphore {
-    shared: Arc<Lock<State>>,
+    shared: Shared<Lock<State>>,
 }
 
 struct State {
@@ -41,7 +40,7 @@ impl Semaphore {
     #[inline]
     pub fn new(permits: usize) -> Self {
         let state = State { permits: Permits::new(permits), total: permits, closed: false };
-        Self { shared: Arc::new(Lock::new(state)) }
+        Self { shared: Shared::new(Lock::new(state)) }
     }
 
     /// Waits for a permit. Fails if the semaphore is closed first.

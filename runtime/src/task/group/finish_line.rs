@@ -2,11 +2,10 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use crate::executor::cleanup;
-use crate::wait::{Lock, Operation, Turn, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, WaitQueue, Wakes};
 
 #[derive(Default)]
 pub(super) struct FinishLine {
@@ -58,7 +57,7 @@ impl Drop for Finish {
 
 /// Crosses the line when it is dropped, which is just before the task's handle gets the result.
 pub(super) struct Entrant {
-    pub(super) line: Arc<Lock<FinishLine>>,
+    pub(super) line: Shared<Lock<FinishLine>>,
     pub(super) key: usize,
     pub(super) serial: u64,
 }

@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::panic::Location;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use finish_line::{Entrant, Finish, FinishLine, Tracked};
@@ -20,7 +19,7 @@ use super::{JoinHandle, spawn};
 use crate::executor::{budget, context};
 use crate::primitives::iter::AsyncIterator;
 use crate::scope::{AsyncContextManager, ScopeExit};
-use crate::wait::Lock;
+use crate::wait::{Lock, Shared};
 
 /// An empty group with room for more members than this gives the room back.
 const KEPT_MEMBERS: usize = 1 << 14;
@@ -59,7 +58,7 @@ const KEPT_MEMBERS: usize = 1 << 14;
 /// ```
 pub struct TaskGroup<Id, T, E> {
     members: Slab<Member<Id, T, E>>,
-    line: Arc<Lock<FinishLine>>,
+    line: Shared<Lock<FinishLine>>,
     spawned: u64,
 }
 
@@ -73,7 +72,11 @@ struct Member<Id, T, E> {
 impl<Id, T, E> TaskGroup<Id, T, E> {
     /// Makes a group with no members.
     pub fn new() -> Self {
-        Self { members: Slab::new(), line: Arc::new(Lock::new(FinishLine::default())), spawned: 0 }
+        Self {
+            members: Slab::new(),
+            line: Shared::new(Lock::new(FinishLine::default())),
+            spawned: 0,
+        }
     }
 
     /// Starts `operation` as a member, as [`spawn`] would. Several members may have equal ids.
@@ -89,7 +92,7 @@ impl<Id, T, E> TaskGroup<Id, T, E> {
         }
         let (key, serial) = (self.members.vacant_key(), self.spawned);
         self.spawned += 1;
-        let entrant = Entrant { line: Arc::clone(&self.line), key, serial };
+        let entrant = Entrant { line: Shared::clone(&self.line), key, serial };
         let handle = spawn(Tracked { future: operation, finish: Finish(Some(entrant)) });
         self.members.insert(Member { id, serial, handle });
     }

@@ -5,7 +5,6 @@ mod backlog;
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::task::{Context, Poll};
@@ -13,7 +12,7 @@ use std::task::{Context, Poll};
 use backlog::{Backlog, Held};
 
 use super::{BroadcastRecvError, SendError};
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Makes a channel that gives each subscriber a copy of each value, in the order sent.
 ///
@@ -45,7 +44,7 @@ pub fn broadcast<T: Clone>(capacity: usize) -> (BroadcastSender<T>, BroadcastRec
         senders: 1,
         receivers: 0,
     };
-    let sender = BroadcastSender { shared: Arc::new(Lock::new(state)) };
+    let sender = BroadcastSender { shared: Shared::new(Lock::new(state)) };
     let receiver = sender.subscribe();
     (sender, receiver)
 }
@@ -59,7 +58,7 @@ struct State<T> {
 
 /// Sends to every subscriber. The channel closes when the last clone is dropped.
 pub struct BroadcastSender<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
 }
 
 impl<T> BroadcastSender<T> {
@@ -81,7 +80,7 @@ impl<T> BroadcastSender<T> {
         let mut state = self.shared.lock();
         state.receivers += 1;
         let next = AtomicU64::new(state.backlog.end());
-        BroadcastReceiver { shared: Arc::clone(&self.shared), next }
+        BroadcastReceiver { shared: Shared::clone(&self.shared), next }
     }
 
     /// How many subscribers there are.
@@ -93,7 +92,7 @@ impl<T> BroadcastSender<T> {
 impl<T> Clone for BroadcastSender<T> {
     fn clone(&self) -> Self {
         self.shared.lock().senders += 1;
-        Self { shared: Arc::clone(&self.shared) }
+        Self { shared: Shared::clone(&self.shared) }
     }
 }
 
@@ -116,7 +115,7 @@ impl<T> fmt::Debug for BroadcastSender<T> {
 
 /// One subscriber. A clone is another, which starts where this one is.
 pub struct BroadcastReceiver<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
     /// The number of the next value to read. Used only under the lock.
     next: AtomicU64,
 }
@@ -169,7 +168,7 @@ impl<T> Clone for BroadcastReceiver<T> {
         let next = self.next.load(Relaxed);
         state.receivers += 1;
         state.backlog.add_reader(next);
-        Self { shared: Arc::clone(&self.shared), next: AtomicU64::new(next) }
+        Self { shared: Shared::clone(&self.shared), next: AtomicU64::new(next) }
     }
 }
 

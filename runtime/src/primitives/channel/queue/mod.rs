@@ -4,12 +4,11 @@ mod receiver;
 mod sender;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 pub use receiver::{Receiver, Recv};
 pub use sender::{Reserve, Sender, SenderPermit, Sending};
 
-use crate::wait::{Lock, Permits, WaitQueue, Wakes};
+use crate::wait::{Lock, Permits, Shared, WaitQueue, Wakes};
 
 /// An empty buffer larger than this is freed, so that a burst does not cost memory for good.
 const KEPT_BYTES: usize = 64 << 10;
@@ -33,7 +32,7 @@ const KEPT_BYTES: usize = 64 << 10;
 #[track_caller]
 pub fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     assert!(capacity > 0, "a channel's `capacity` must be positive");
-    let shared = Arc::new(Lock::new(State {
+    let shared = Shared::new(Lock::new(State {
         buffer: VecDeque::new(),
         room: Permits::new(capacity),
         waiting_receivers: WaitQueue::default(),
@@ -41,7 +40,7 @@ pub fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
         receivers: 1,
         closed: false,
     }));
-    (Sender { shared: Arc::clone(&shared) }, Receiver::new(shared))
+    (Sender { shared: Shared::clone(&shared) }, Receiver::new(shared))
 }
 
 /// Makes a channel that never makes a sender wait.

@@ -3,26 +3,25 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_core::Stream;
 
 use super::State;
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Waiter, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Waiter, Wakes};
 
 /// Takes values from a channel. Clones share one queue, so each value goes to one of them.
 ///
 /// Dropping the last clone closes the channel and drops the values in it.
 pub struct Receiver<T> {
-    shared: Arc<Lock<State<T>>>,
+    shared: Shared<Lock<State<T>>>,
     /// Its place in the queue while it is polled as a [`Stream`].
     stream: Waiter,
 }
 
 impl<T> Receiver<T> {
     #[track_caller]
-    pub(super) fn new(shared: Arc<Lock<State<T>>>) -> Self {
+    pub(super) fn new(shared: Shared<Lock<State<T>>>) -> Self {
         Self { shared, stream: Waiter::new() }
     }
 
@@ -88,7 +87,7 @@ impl<T> Clone for Receiver<T> {
     #[track_caller]
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
-        Self::new(Arc::clone(&self.shared))
+        Self::new(Shared::clone(&self.shared))
     }
 }
 

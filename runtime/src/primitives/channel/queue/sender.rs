@@ -3,16 +3,15 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use super::State;
 use crate::primitives::channel::SendError;
-use crate::wait::{Lock, Operation, Turn, Wait, WaitQueue, Wakes};
+use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Wakes};
 
 /// Sends values into a channel. The channel closes when the last clone is dropped.
 pub struct Sender<T> {
-    pub(super) shared: Arc<Lock<State<T>>>,
+    pub(super) shared: Shared<Lock<State<T>>>,
 }
 
 impl<T> Sender<T> {
@@ -60,7 +59,7 @@ impl<T> Sender<T> {
 impl<T> Clone for Sender<T> {
     fn clone(&self) -> Self {
         self.shared.lock().senders += 1;
-        Self { shared: Arc::clone(&self.shared) }
+        Self { shared: Shared::clone(&self.shared) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Recycles the memory of tasks, which saves about half the cost of a spawn.
+//! Recycles the memory of tasks and primitives, which saves about half the cost of a spawn.
 //!
 //! Every block comes from the global allocator with its class's layout, so any thread can free it
 //! or put it in its own runtime's pool.
@@ -8,7 +8,7 @@ use std::alloc::{self, Layout};
 use std::cell::Cell;
 use std::ptr::NonNull;
 
-use crate::executor::context;
+use super::context;
 
 /// The alignment of every block, and the step between the sizes of the small classes.
 const WORD: usize = 8;
@@ -46,13 +46,13 @@ impl Class {
     }
 }
 
-pub(in crate::executor) struct Pool {
+pub(crate) struct Pool {
     free: [Cell<Link>; CLASSES],
     bytes: Cell<usize>,
 }
 
 impl Pool {
-    pub(in crate::executor) fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self { free: [const { Cell::new(None) }; CLASSES], bytes: Cell::new(0) }
     }
 
@@ -103,7 +103,7 @@ pub(super) const fn unpooled(layout: Layout) -> Layout {
 
 /// A block for a type with this layout, whose size is not zero.
 #[inline(always)]
-pub(super) fn allocate(pool: Option<&Pool>, layout: Layout) -> NonNull<u8> {
+pub(crate) fn allocate(pool: Option<&Pool>, layout: Layout) -> NonNull<u8> {
     assert!(layout.size() > 0);
     let class = Class::of(layout);
     let layout = class.map_or(layout, Class::layout);
@@ -117,7 +117,7 @@ pub(super) fn allocate(pool: Option<&Pool>, layout: Layout) -> NonNull<u8> {
 ///
 /// `block` came from [`allocate`] with `layout`, and is not used again.
 #[inline(always)]
-pub(super) unsafe fn free(block: NonNull<u8>, layout: Layout) {
+pub(crate) unsafe fn free(block: NonNull<u8>, layout: Layout) {
     let class = Class::of(layout);
     let layout = class.map_or(layout, Class::layout);
     context::with(|scheduler| match scheduler.map(|scheduler| &scheduler.pool).zip(class) {
