@@ -93,9 +93,21 @@ impl Timers {
     /// Wakes the timers that are due at `now`, by deadline and then in the order they were armed.
     pub(crate) fn fire(&self, now: Tick) {
         self.reached.set(now);
+        // In batches, so that the tasks' slots come from memory side by side.
+        let mut batch = [const { None }; 16];
         loop {
-            let Some((_, wakeup)) = self.wheel.borrow_mut().pop_due(now) else { return };
-            wakeup.wake();
+            let mut count = 0;
+            while count < batch.len()
+                && let Some((_, wakeup)) = self.wheel.borrow_mut().pop_due(now)
+            {
+                wakeup.prefetch();
+                batch[count] = Some(wakeup);
+                count += 1;
+            }
+            batch[..count].iter_mut().filter_map(Option::take).for_each(Wakeup::wake);
+            if count < batch.len() {
+                return;
+            }
         }
     }
 

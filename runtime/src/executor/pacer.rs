@@ -17,6 +17,9 @@ pub(crate) struct Pacer {
     stride: Cell<u32>,
     checked_at: Cell<Tick>,
     polled_io_at: Cell<Tick>,
+    /// At least this many polls must come before every task that I/O last woke has had its turn.
+    /// Until then, any other that it woke would only queue behind them.
+    backlog: Cell<usize>,
 }
 
 impl Pacer {
@@ -26,6 +29,7 @@ impl Pacer {
             stride: Cell::new(1),
             checked_at: Cell::new(0),
             polled_io_at: Cell::new(0),
+            backlog: Cell::new(0),
         }
     }
 
@@ -50,11 +54,17 @@ impl Pacer {
         let fitting = (stride * PERIOD / took).clamp(1, stride * 2);
         self.stride.set(LONGEST_STRIDE.min(fitting as u32));
         self.watch();
-        let io_is_due = now.saturating_sub(self.polled_io_at.get()) >= PERIOD;
+        self.backlog.update(|backlog| backlog.saturating_sub(stride as usize));
+        let io_is_due =
+            self.backlog.get() == 0 && now.saturating_sub(self.polled_io_at.get()) >= PERIOD;
         if io_is_due {
             self.polled_io_at.set(now);
         }
         io_is_due
+    }
+
+    pub(super) fn woken_by_io(&self, tasks: usize) {
+        self.backlog.set(tasks);
     }
 
     /// The runtime has just waited for timers and I/O.
@@ -62,5 +72,23 @@ impl Pacer {
         self.checked_at.set(now);
         self.polled_io_at.set(now);
         self.countdown.set(self.stride.get());
+    }
+}
+
+#[cfg(all(test, not(chaski_loom)))]
+mod tests {
+    use super::*;
+
+    /// The polls, each a period long, until I/O is next due.
+    fn polls_until_io(woken: usize) -> usize {
+        let pacer = Pacer::new();
+        pacer.resume(0);
+        pacer.woken_by_io(woken);
+        (1..).find(|&poll| pacer.count_poll() && pacer.check(poll as Tick * PERIOD)).unwrap()
+    }
+
+    #[test]
+    fn io_waits_only_for_the_tasks_that_it_last_woke() {
+        assert_eq!([0, 1, 40].map(polls_until_io), [1, 1, 40]);
     }
 }

@@ -161,14 +161,17 @@ impl Scheduler {
     /// Gives a turn to the task that has been ready longest, if there is one.
     #[inline(always)]
     fn run_next(&self) -> Option<Ran> {
-        let slot = self.pop_ready()?;
+        let slot = self.pop_ready(|_| ())?;
         Some(self.run_slot(slot))
     }
 
     /// The slot that has been ready longest. It must be given to [`run_slot`](Self::run_slot).
+    /// `prefetch` may be given one whose turn comes soon.
     #[inline(always)]
-    pub(crate) fn pop_ready(&self) -> Option<u32> {
-        self.slots.borrow_mut().pop()
+    pub(crate) fn pop_ready(&self, prefetch: impl FnOnce(u32)) -> Option<u32> {
+        let mut slots = self.slots.borrow_mut();
+        slots.advance_scout().map(prefetch);
+        slots.pop()
     }
 
     #[inline(always)]
@@ -244,9 +247,16 @@ impl Scheduler {
         }
         let now = clock::real_now();
         if self.pacer.check(now) {
-            self.poll_io();
+            self.count_woken(|| self.poll_io());
         }
         self.timers.fire(now);
+    }
+
+    /// Tells the pacer how many tasks a turn of the reactor wakes.
+    fn count_woken(&self, turn: impl FnOnce()) {
+        let mark = self.slots.borrow().mark();
+        turn();
+        self.pacer.woken_by_io(self.slots.borrow().ready_since(mark).count());
     }
 
     /// The reactor, if anything is registered with it.
@@ -263,7 +273,7 @@ impl Scheduler {
 
     #[inline(never)]
     fn idle(&self) {
-        self.park(self.timers.next_deadline());
+        self.count_woken(|| self.park(self.timers.next_deadline()));
         let now = clock::real_now();
         self.pacer.resume(now);
         self.timers.fire(now);
@@ -273,7 +283,7 @@ impl Scheduler {
     /// Warms the cache for the tasks that timers or I/O have just woken.
     #[inline]
     pub(crate) fn prefetch_ready(&self, also: impl FnMut(u32)) {
-        self.slots.borrow().prefetch_ready(also);
+        self.slots.borrow_mut().start_scout(also);
     }
 
     /// Blocks the thread until there is mail or I/O, or the real clock reaches `deadline`.
@@ -286,10 +296,13 @@ impl Scheduler {
     }
 
     /// The reactor, which starts on first use.
+    #[inline]
     pub(crate) fn reactor(&self) -> std::io::Result<&Rc<Reactor>> {
-        if let Some(reactor) = self.reactor.get() {
-            return Ok(reactor);
-        }
+        self.reactor.get().map_or_else(|| self.start_reactor(), Ok)
+    }
+
+    #[cold]
+    fn start_reactor(&self) -> std::io::Result<&Rc<Reactor>> {
         let reactor = Rc::new(Reactor::new()?);
         Ok(self.reactor.get_or_init(|| reactor))
     }

@@ -11,6 +11,7 @@
 
 use super::id::{self, CHILD, Stamps, TAG, TaskId};
 use super::task::Task;
+use crate::sys;
 
 const NONE: u32 = u32::MAX;
 /// The stamp of a free slot or a tombstone, which no id has.
@@ -24,17 +25,29 @@ struct Slot {
     task: Option<Task>,
 }
 
+/// A place in the ready queue.
+pub(super) struct Mark(u32);
+
 pub(super) struct Slots {
     slots: Vec<Slot>,
     free: u32,
     first_ready: u32,
     last_ready: u32,
+    /// A place in the ready queue, a few ahead of the first. It is only a hint.
+    scout: u32,
     pub(super) stamps: Stamps,
 }
 
 impl Slots {
     pub(super) fn new(stamps: Stamps) -> Self {
-        Self { slots: Vec::new(), free: NONE, first_ready: NONE, last_ready: NONE, stamps }
+        Self {
+            slots: Vec::new(),
+            free: NONE,
+            first_ready: NONE,
+            last_ready: NONE,
+            scout: NONE,
+            stamps,
+        }
     }
 
     /// Queues a new task, or with `None` the future of `block_on`.
@@ -87,19 +100,55 @@ impl Slots {
         self.first_ready != NONE
     }
 
-    /// In a runtime too large for the cache, starts loading the first ready tasks all at once, so
-    /// that their polls do not each wait for memory in turn. `also` is given their slots.
+    /// The task in a slot, unless it is out to run.
+    #[inline(always)]
+    pub(super) fn task(&self, index: u32) -> Option<&Task> {
+        self.slots.get(index as usize)?.task.as_ref()
+    }
+
+    /// Marks the end of the ready queue.
+    pub(super) fn mark(&self) -> Mark {
+        Mark(self.last_ready)
+    }
+
+    /// The slots that have been queued since `mark`. None may have been popped meanwhile.
     #[inline]
-    pub(super) fn prefetch_ready(&self, mut also: impl FnMut(u32)) {
-        const LARGE: usize = 4096;
-        const AHEAD: usize = 1024;
-        let mut index = if self.slots.len() > LARGE { self.first_ready } else { return };
-        for _ in 0..AHEAD {
-            let Some(slot) = self.slots.get(index as usize) else { return };
-            slot.task.iter().for_each(Task::prefetch);
-            also(index);
-            index = slot.next;
+    pub(super) fn ready_since(&self, Mark(last): Mark) -> impl Iterator<Item = u32> {
+        let after = |index: u32| Some(self.slots.get(index as usize)?.next);
+        let first = after(last).unwrap_or(self.first_ready);
+        std::iter::successors(Some(first), move |&index| after(index))
+            .take_while(|&index| index != NONE)
+    }
+
+    /// Whether the runtime is too large for the cache.
+    #[inline]
+    pub(super) fn is_large(&self) -> bool {
+        self.slots.len() > 4096
+    }
+
+    /// Starts loading a slot that is about to be woken.
+    #[inline]
+    pub(super) fn prefetch(&self, index: u32) {
+        sys::prefetch::<1>(self.slots.as_ptr().wrapping_add(index as usize));
+    }
+
+    /// In a large runtime, sends the scout down the ready queue. `also` is given each slot it passes.
+    #[inline]
+    pub(super) fn start_scout(&mut self, mut also: impl FnMut(u32)) {
+        /// About as many polls as one wait for memory takes. Many more hints at once are dropped.
+        const LEAD: usize = 8;
+        if self.is_large() {
+            self.scout = self.first_ready;
+            (0..LEAD).filter_map(|_| self.advance_scout()).for_each(&mut also);
         }
+    }
+
+    /// Starts loading the task of a later poll, and returns its slot. Call it once for each poll.
+    #[inline(always)]
+    pub(super) fn advance_scout(&mut self) -> Option<u32> {
+        let slot = self.slots.get(self.scout as usize)?;
+        slot.task.iter().for_each(Task::prefetch);
+        Some(std::mem::replace(&mut self.scout, slot.next))
     }
 
     /// The slot that has been ready longest. It counts as queued until it is claimed.

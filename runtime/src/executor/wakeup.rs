@@ -92,6 +92,16 @@ impl Wakeup {
         }
     }
 
+    /// Starts loading what a wake will touch.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        context::with(|scheduler| {
+            if let Some((scheduler, id)) = scheduler.zip(self.task()) {
+                scheduler.slots.borrow().prefetch(id.index());
+            }
+        });
+    }
+
     /// Wakes a task of the runtime that this thread is running, and gives any other waker back.
     #[inline(always)]
     pub(crate) fn wake_if_local(self) -> Result<(), Self> {

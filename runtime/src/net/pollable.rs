@@ -87,11 +87,11 @@ impl<T> Pollable<T> {
 impl<T> Unpin for Pollable<T> {}
 
 impl<T: Read> AsyncRead for Pollable<T> {
-    read_methods!();
+    read_methods!(Read::read);
 }
 
 impl<T: Write> AsyncWrite for Pollable<T> {
-    write_methods!();
+    write_methods!(Write::write);
 
     fn poll_flush(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         let stream = &mut self.get_mut().0;

@@ -70,9 +70,10 @@ impl<S: Read> Stream<S> {
         &mut self,
         cx: &mut Context<'_>,
         buffer: &mut [u8],
+        read: impl Fn(&mut S, &mut [u8]) -> io::Result<usize>,
     ) -> Poll<io::Result<usize>> {
         let room = buffer.len();
-        let result = self.poll_transfer(Direction::Read, room, cx, |stream| stream.read(buffer));
+        let result = self.poll_transfer(Direction::Read, room, cx, |stream| read(stream, buffer));
         if self.short_reads_drain && matches!(result, Poll::Ready(Ok(n)) if 0 < n && n < room) {
             self.socket.registration.note_short_read();
         }
@@ -95,8 +96,9 @@ impl<S: Write> Stream<S> {
         &mut self,
         cx: &mut Context<'_>,
         bytes: &[u8],
+        write: impl Fn(&mut S, &[u8]) -> io::Result<usize>,
     ) -> Poll<io::Result<usize>> {
-        self.poll_transfer(Direction::Write, bytes.len(), cx, |stream| stream.write(bytes))
+        self.poll_transfer(Direction::Write, bytes.len(), cx, |stream| write(stream, bytes))
     }
 
     #[inline]
@@ -112,14 +114,14 @@ impl<S: Write> Stream<S> {
 
 /// The methods of `AsyncRead`, passed on to the [`Stream`] in the first field.
 macro_rules! read_methods {
-    () => {
+    ($read:path) => {
         #[inline]
         fn poll_read(
             self: std::pin::Pin<&mut Self>,
             cx: &mut std::task::Context<'_>,
             buffer: &mut [u8],
         ) -> std::task::Poll<std::io::Result<usize>> {
-            self.get_mut().0.poll_read(cx, buffer)
+            self.get_mut().0.poll_read(cx, buffer, $read)
         }
 
         fn poll_read_vectored(
@@ -134,14 +136,14 @@ macro_rules! read_methods {
 
 /// Likewise the two writing methods of `AsyncWrite`.
 macro_rules! write_methods {
-    () => {
+    ($write:path) => {
         #[inline]
         fn poll_write(
             self: std::pin::Pin<&mut Self>,
             cx: &mut std::task::Context<'_>,
             bytes: &[u8],
         ) -> std::task::Poll<std::io::Result<usize>> {
-            self.get_mut().0.poll_write(cx, bytes)
+            self.get_mut().0.poll_write(cx, bytes, $write)
         }
 
         #[inline]
@@ -182,11 +184,11 @@ macro_rules! connected_stream {
         }
 
         impl futures_io::AsyncRead for $ours {
-            $crate::net::stream::read_methods!();
+            $crate::net::stream::read_methods!($crate::sys::receive);
         }
 
         impl futures_io::AsyncWrite for $ours {
-            $crate::net::stream::write_methods!();
+            $crate::net::stream::write_methods!($crate::sys::send);
 
             /// Nothing is buffered outside the kernel.
             #[inline]

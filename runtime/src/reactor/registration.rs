@@ -70,6 +70,7 @@ impl Registration {
         }
     }
 
+    #[inline]
     fn poll_gate(
         &self,
         direction: Direction,

@@ -70,6 +70,30 @@ impl Alarm {
     }
 }
 
+/// `socket.read`, without its stack frame. After a system call the processor mispredicts every
+/// return, and on a loopback echo each frame costs half a percent.
+#[cfg(feature = "net")]
+#[inline(always)]
+pub(crate) fn receive(socket: &mut impl AsRawFd, buffer: &mut [u8]) -> io::Result<usize> {
+    // SAFETY: the buffer is valid for writes.
+    moved(unsafe { libc::recv(socket.as_raw_fd(), buffer.as_mut_ptr().cast(), buffer.len(), 0) })
+}
+
+/// `socket.write`, likewise.
+#[cfg(feature = "net")]
+#[inline(always)]
+pub(crate) fn send(socket: &mut impl AsRawFd, bytes: &[u8]) -> io::Result<usize> {
+    let (fd, flags) = (socket.as_raw_fd(), libc::MSG_NOSIGNAL);
+    // SAFETY: the bytes are valid for reads.
+    moved(unsafe { libc::send(fd, bytes.as_ptr().cast(), bytes.len(), flags) })
+}
+
+#[cfg(any(feature = "net", feature = "fs"))]
+#[inline(always)]
+fn moved(count: impl TryInto<usize>) -> io::Result<usize> {
+    count.try_into().map_err(|_| io::Error::last_os_error())
+}
+
 /// Reads from the page cache. It fails with `WouldBlock` where it would wait for the disk, and
 /// otherwise if the kernel or the file system cannot tell.
 #[cfg(feature = "fs")]
@@ -80,8 +104,7 @@ pub(crate) fn read_cached(file: &std::fs::File, buffer: &mut [u8]) -> io::Result
     let slice = libc::iovec { iov_base: buffer.as_mut_ptr().cast(), iov_len: buffer.len() };
     let (fd, flags) = (c_long::from(file.as_raw_fd()), c_long::from(libc::RWF_NOWAIT));
     // SAFETY: the one slice is valid for writes. Older C libraries have no wrapper for this call.
-    let count = unsafe { libc::syscall(libc::SYS_preadv2, fd, &slice, 1_usize, HERE, HERE, flags) };
-    usize::try_from(count).map_err(|_| io::Error::last_os_error())
+    moved(unsafe { libc::syscall(libc::SYS_preadv2, fd, &slice, 1_usize, HERE, HERE, flags) })
 }
 
 /// Registering for `membarrier` takes microseconds while a process has one thread, and some ten

@@ -18,3 +18,5 @@ pub(crate) use prefetch::prefetch;
 #[cfg(feature = "fs")]
 pub(crate) use os::read_cached;
 pub(crate) use os::{Alarm, is_surely_before, monotonic_nanos};
+#[cfg(feature = "net")]
+pub(crate) use os::{receive, send};

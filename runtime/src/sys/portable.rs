@@ -32,6 +32,16 @@ impl Alarm {
     }
 }
 
+#[cfg(feature = "net")]
+pub(crate) fn receive(socket: &mut impl io::Read, buffer: &mut [u8]) -> io::Result<usize> {
+    socket.read(buffer)
+}
+
+#[cfg(feature = "net")]
+pub(crate) fn send(socket: &mut impl io::Write, bytes: &[u8]) -> io::Result<usize> {
+    socket.write(bytes)
+}
+
 /// There is no way to read only what is cached.
 #[cfg(feature = "fs")]
 pub(crate) fn read_cached(_: &std::fs::File, _: &mut [u8]) -> io::Result<usize> {

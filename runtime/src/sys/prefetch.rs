@@ -1,11 +1,11 @@
 //! A hint to the processor's cache.
 #![allow(unsafe_code)]
 
-/// Starts loading the three cache lines at `address`, which need not be valid. Off x86-64 it does
+/// Starts loading `LINES` cache lines from `address`, which need not be valid. Off x86-64 it does
 /// nothing.
 #[inline(always)]
-pub(crate) fn prefetch<T>(address: *const T) {
-    for _line in [0, 64, 128].map(|offset| address.cast::<i8>().wrapping_add(offset)) {
+pub(crate) fn prefetch<const LINES: usize>(address: *const impl Sized) {
+    for _line in (0..LINES).map(|line| address.cast::<i8>().wrapping_add(64 * line)) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has the instruction, and it never faults.
         unsafe {

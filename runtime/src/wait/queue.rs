@@ -54,16 +54,31 @@ struct Node {
 
 pub(crate) struct WaitQueue {
     nodes: SmallVec<[Node; 1]>,
-    first: u32,
-    last: u32,
+    ends: Ends,
     free: u32,
     tickets: u32,
+}
+
+/// Apart from the nodes, so that an operation asks only once whether those are inline.
+struct Ends {
+    first: u32,
+    last: u32,
+}
+
+impl Ends {
+    /// Links two nodes, of which either can be `NONE`.
+    #[inline(always)]
+    fn join(&mut self, nodes: &mut [Node], previous: u32, next: u32) {
+        *nodes.get_mut(previous as usize).map_or(&mut self.first, |node| &mut node.next) = next;
+        *nodes.get_mut(next as usize).map_or(&mut self.last, |node| &mut node.previous) = previous;
+    }
 }
 
 impl Default for WaitQueue {
     #[inline]
     fn default() -> Self {
-        Self { nodes: SmallVec::new(), first: NONE, last: NONE, free: NONE, tickets: 0 }
+        let ends = Ends { first: NONE, last: NONE };
+        Self { nodes: SmallVec::new(), ends, free: NONE, tickets: 0 }
     }
 }
 
@@ -71,13 +86,13 @@ impl WaitQueue {
     /// Whether nobody is waiting to be woken.
     #[inline]
     pub(crate) fn is_empty(&self) -> bool {
-        self.first == NONE
+        self.ends.first == NONE
     }
 
     /// How much the longest waiter asked for.
     #[inline]
     pub(crate) fn first_wants(&self) -> Option<u32> {
-        (!self.is_empty()).then(|| self.nodes[self.first as usize].wants)
+        self.nodes.get(self.ends.first as usize).map(|node| node.wants)
     }
 
     /// Wakes the longest waiter with a grant, and says whether there was one.
@@ -100,49 +115,45 @@ impl WaitQueue {
 
     #[inline]
     fn wake_first(&mut self, turn: Turn, wakes: &mut Wakes) {
-        let node = &mut self.nodes[self.first as usize];
+        let nodes = &mut *self.nodes;
+        let node = &mut nodes[self.ends.first as usize];
         node.turn = turn;
         if turn == Turn::Chosen {
             node.note.granted();
         }
         let (wakeup, next) = (node.wakeup.take(), node.next);
-        self.join(NONE, next);
+        self.ends.join(nodes, NONE, next);
         if let Some(wakeup) = wakeup {
             wakes.wake(wakeup);
         }
     }
 
     /// Queues a waiter: last, or first if it was chosen before and someone else took its prize.
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, wakeup: Wakeup, wants: u32, turn: Turn) -> Ticket {
+        if self.free == NONE {
+            self.grow();
+        }
+        let (index, nodes, ends) = (self.free, &mut *self.nodes, &mut self.ends);
         let (previous, next) =
-            if turn == Turn::Chosen { (NONE, self.first) } else { (self.last, NONE) };
-        let node = Node {
-            wakeup: Some(wakeup),
-            previous,
-            next,
-            wants,
-            turn: Turn::Arriving,
-            note: Note::default(),
-        };
-        let index = match self.nodes.get_mut(self.free as usize) {
-            Some(free) => {
-                let next_free = std::mem::replace(free, node).next;
-                std::mem::replace(&mut self.free, next_free)
-            }
-            None => self.grow(node),
-        };
+            if turn == Turn::Chosen { (NONE, ends.first) } else { (ends.last, NONE) };
+        let node = &mut nodes[index as usize];
+        self.free = node.next;
         self.tickets += 1;
-        *self.link_after(previous) = index;
-        *self.link_before(next) = index;
+        // A free node has no waker to drop.
+        std::mem::forget(node.wakeup.replace(wakeup));
+        (node.wants, node.turn) = (wants, Turn::Arriving);
+        ends.join(nodes, previous, index);
+        ends.join(nodes, index, next);
         Ticket(NonZeroU32::MIN.saturating_add(index))
     }
 
     #[cold]
-    fn grow(&mut self, node: Node) -> u32 {
+    fn grow(&mut self) {
         assert!(self.tickets < NONE, "more than {NONE} futures wait on one primitive");
-        self.nodes.push(node);
-        self.tickets
+        self.free = self.tickets;
+        let (turn, note) = (Turn::Arriving, Note::default());
+        self.nodes.push(Node { wakeup: None, previous: NONE, next: NONE, wants: 0, turn, note });
     }
 
     /// Where the waiter's waker is kept, unless it has been woken.
@@ -160,20 +171,20 @@ impl WaitQueue {
     }
 
     /// Takes a waiter out, and says whether and how it had been woken.
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, ticket: Ticket, wakes: &mut Wakes) -> Turn {
-        let index = ticket.index();
-        let node = &mut self.nodes[index as usize];
+        let (index, nodes) = (ticket.index(), &mut *self.nodes);
+        let node = &mut nodes[index as usize];
         let (turn, previous) = (node.turn, node.previous);
         let next = std::mem::replace(&mut node.next, self.free);
         self.free = index;
         node.note = Note::default();
         if let Some(wakeup) = node.wakeup.take() {
-            self.join(previous, next);
+            self.ends.join(nodes, previous, next);
             wakes.discard(wakeup);
         }
         self.tickets -= 1;
-        if self.tickets == 0 && self.nodes.len() > KEPT_NODES {
+        if self.tickets == 0 && nodes.len() > KEPT_NODES {
             self.shrink();
         }
         turn
@@ -182,21 +193,5 @@ impl WaitQueue {
     #[cold]
     fn shrink(&mut self) {
         *self = Self::default();
-    }
-
-    #[inline]
-    fn join(&mut self, previous: u32, next: u32) {
-        *self.link_after(previous) = next;
-        *self.link_before(next) = previous;
-    }
-
-    #[inline]
-    fn link_after(&mut self, index: u32) -> &mut u32 {
-        if index == NONE { &mut self.first } else { &mut self.nodes[index as usize].next }
-    }
-
-    #[inline]
-    fn link_before(&mut self, index: u32) -> &mut u32 {
-        if index == NONE { &mut self.last } else { &mut self.nodes[index as usize].previous }
     }
 }

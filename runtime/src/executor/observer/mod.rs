@@ -55,19 +55,21 @@ pub(crate) struct Running {
     pub(crate) number: u32,
 }
 
+/// What each poll touches comes first, so that it lies in two cache lines at most.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct TaskRecord {
-    /// Absent for the test's own future.
-    pub(crate) id: Option<TaskId>,
+    /// What its latest poll ended up waiting for.
+    pub(crate) waits: SmallVec<[Wait; 1]>,
+    /// The count of polls at its latest, or zero before its first.
+    pub(crate) last_poll: u64,
     /// Counts the test's spawns, so it is the same in every run of one schedule.
     pub(crate) number: u32,
     pub(crate) is_alive: bool,
+    /// Absent for the test's own future.
+    pub(crate) id: Option<TaskId>,
     pub(crate) name: Name,
     pub(crate) spawned_at: Option<Site>,
-    /// The count of polls at its latest, or zero before its first.
-    pub(crate) last_poll: u64,
-    /// What its latest poll ended up waiting for.
-    pub(crate) waits: SmallVec<[Wait; 1]>,
 }
 
 #[derive(Clone)]
@@ -127,6 +129,12 @@ impl Observer {
     #[inline(always)]
     pub(crate) fn with<R>(visit: impl FnOnce(&Self) -> R) -> Option<R> {
         context::with(|scheduler| scheduler?.hooks.0.as_deref().map(visit))
+    }
+
+    /// Starts loading the record of a task whose turn comes soon.
+    #[inline]
+    pub(crate) fn prefetch(&self, slot: u32) {
+        crate::sys::prefetch::<2>(self.tasks.borrow().as_ptr().wrapping_add(slot as usize));
     }
 
     /// The task in `slot` is about to be polled.

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Whichever side finds the other's mark frees the cell. Until `PUBLISHED`, only the task's side
-//! touches the stage.
+//! touches the stage. A claim on the task's own thread cannot race with it, and uses plain stores.
 #![allow(unsafe_code)]
 
 use std::alloc::Layout;
@@ -24,7 +24,7 @@ use std::task::{Context, Poll, Waker};
 use super::{JoinHandle, TaskJoinError};
 use crate::executor::pool::{self, Pool};
 use crate::executor::unwind::{self, Payload};
-use crate::executor::{Hooks, TaskId, Wakeup, events, id};
+use crate::executor::{Hooks, TaskId, Wakeup, context, events, id};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};
 
 // Even, and too low to be a box, so no `Wakeup` looks like them.
@@ -115,6 +115,7 @@ impl<F: Future, const POOLED: bool> Cell<F, POOLED> {
 }
 
 impl Header {
+    #[inline]
     fn number(&self) -> u32 {
         TaskId::from_word(self.control.load(Relaxed)).index()
     }
@@ -183,7 +184,7 @@ impl Task {
 
     #[inline(always)]
     pub(in crate::executor) fn prefetch(&self) {
-        crate::sys::prefetch(self.0.as_ptr());
+        crate::sys::prefetch::<3>(self.0.as_ptr());
     }
 
     /// Gives the task its id before anyone else has seen its handle.
@@ -358,13 +359,30 @@ impl<T> Claim<T> {
 }
 
 impl Header {
+    /// Whether the task is in the table of the runtime that this thread is running. If so it is not
+    /// published, and nothing but this thread can publish it.
+    #[inline(always)]
+    fn is_at_rest_here(&self) -> bool {
+        context::with(|scheduler| {
+            scheduler.is_some_and(|scheduler| {
+                let slots = scheduler.slots.borrow();
+                slots.task(self.number()).is_some_and(|task| ptr::eq(task.0.as_ptr(), self))
+            })
+        })
+    }
+
     /// Stores `waker` in place of `current`. False if the task was published meanwhile.
     fn replace_joiner(&self, current: *mut Waker, waker: &Waker) -> bool {
         let new = Wakeup::new(waker).into_raw();
         if new == current {
             return true;
         }
-        let stored = self.joiner.compare_exchange(current, new, AcqRel, Acquire).is_ok();
+        let stored = if self.is_at_rest_here() {
+            self.joiner.store(new, Relaxed);
+            true
+        } else {
+            self.joiner.compare_exchange(current, new, AcqRel, Acquire).is_ok()
+        };
         // SAFETY: of the two wakers, this is the one that the cell does not hold.
         drop(unsafe { Wakeup::from_raw(if stored { current } else { new }) });
         stored
@@ -376,12 +394,17 @@ impl<T> Drop for Claim<T> {
     fn drop(&mut self) {
         let (Some(cell), Some(header)) = (self.header, self.header()) else { return };
         let discard = header.vtable.discard;
-        let joiner = header.joiner.swap(DETACHED, AcqRel);
+        let mut joiner = header.joiner.load(Acquire);
+        if header.is_at_rest_here() {
+            header.joiner.store(DETACHED, Relaxed);
+        } else if joiner != PUBLISHED {
+            joiner = header.joiner.swap(DETACHED, AcqRel);
+        }
         if joiner == PUBLISHED {
             // SAFETY: the cell is published, so it is ours and its stage holds the outcome.
             unsafe { discard(cell) };
         } else {
-            // SAFETY: the swap took the waker out of the cell.
+            // SAFETY: `DETACHED` has taken the waker's place in the cell.
             drop(unsafe { Wakeup::from_raw(joiner) });
         }
     }

@@ -94,7 +94,7 @@ impl Sleep {
 
     /// Starts counting if this is the first poll, and says whether the deadline is known to have
     /// passed. The clock is read only when the timer is not armed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn start(&mut self) -> bool {
         match self.state {
             State::After(nanos, place) => {
@@ -128,6 +128,7 @@ impl Sleep {
                 _ => {}
             }
             if scheduler.timers.has_reached(deadline) {
+                self.state = State::At(deadline, place);
                 return Poll::Ready(());
             }
             self.state = State::Armed(deadline, scheduler.timers.arm(deadline, cx.waker()));

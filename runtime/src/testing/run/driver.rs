@@ -6,7 +6,6 @@ use super::{Fault, History, Settings, Tracker};
 use crate::clock::{self, ORIGIN, Tick, VirtualTime};
 use crate::executor::observer::Observer;
 use crate::executor::{Ran, Scheduler};
-use crate::sys;
 use crate::testing::report::{self, Stuck};
 use crate::testing::trace::Cause;
 
@@ -80,7 +79,7 @@ impl<'a> Driver<'a> {
     fn next_slot(&mut self) -> Option<u32> {
         match &mut self.tracker {
             Some(tracker) => tracker.begin_poll(self.scheduler),
-            None => self.scheduler.pop_ready(),
+            None => self.scheduler.pop_ready(|slot| self.observer.prefetch(slot)),
         }
     }
 
@@ -166,8 +165,7 @@ impl<'a> Driver<'a> {
         }
         self.jumps += 1;
         let jumped = self.time.jump(timers);
-        let records = self.observer.tasks.borrow().as_ptr();
-        self.scheduler.prefetch_ready(|slot| sys::prefetch(records.wrapping_add(slot as usize)));
+        self.scheduler.prefetch_ready(|slot| self.observer.prefetch(slot));
         self.collect(Cause::Timer);
         Ok(jumped)
     }

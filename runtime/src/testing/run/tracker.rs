@@ -55,7 +55,7 @@ impl Tracker {
     /// Takes over the tasks that have become ready, all for one `cause`.
     #[inline]
     pub(super) fn collect(&mut self, scheduler: &Scheduler, observer: &Observer, cause: Cause) {
-        while let Some(slot) = scheduler.pop_ready() {
+        while let Some(slot) = scheduler.pop_ready(|_| ()) {
             let task = &observer.tasks.borrow()[slot as usize];
             if !task.is_alive {
                 // It woke itself and then finished. Its turn only frees the slot.

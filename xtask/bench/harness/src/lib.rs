@@ -19,13 +19,18 @@ pub use stopwatch::{END_MARK, START_MARK, Stopwatch};
 #[macro_export]
 #[expect(clippy::crate_in_macro_def, reason = "each binary has its own contenders")]
 macro_rules! cases {
-    ([chaski, $($lib:ident $(+ $rt:ident)?),+ $(,)?], |$ops:ident| $workload:expr) => {{
+    ([chaski, $($peers:tt)+], |$ops:ident| $workload:expr) => {{
         let mut cases = vec![$crate::cases!(@one chaski, $ops, $workload)];
-        if !cfg!(feature = "chaski-only") {
-            cases.extend([$($crate::cases!(@one $lib $(+ $rt)?, $ops, $workload)),+]);
-        }
+        cases.extend($crate::cases!([$($peers)+], |$ops| $workload));
         cases
     }};
+    ([$($lib:ident $(+ $rt:ident)?),+ $(,)?], |$ops:ident| $workload:expr) => {
+        if cfg!(feature = "chaski-only") {
+            Vec::new()
+        } else {
+            vec![$($crate::cases!(@one $lib $(+ $rt)?, $ops, $workload)),+]
+        }
+    };
     (@one $lib:ident $(+ $rt:ident)?, $ops:ident, $workload:expr) => {{
         #[allow(unused_imports)]
         use crate::contenders::{$lib as lib, $lib as rt};

@@ -99,4 +99,4 @@ pub fn file(file: std::fs::File) -> chaski::fs::File {
     chaski::fs::File::from_std(file)
 }
 
-super::sockets::borrowing_io!(chaski::net::TcpStream, chaski::fs::File, futures);
+pub use futures::{AsyncReadExt, AsyncWriteExt};

@@ -1,11 +1,11 @@
 //! compio, on io_uring.
 
 use compio::BufResult;
-use compio::io::{AsyncRead, AsyncWriteExt};
 use compio::net::TcpStream;
 use compio::runtime::{JoinError, Runtime};
 
 pub use super::suspend as yield_now;
+pub use compio::io::{AsyncRead as AsyncReadExt, AsyncWriteExt};
 pub use compio::runtime::{spawn, spawn_blocking};
 pub use compio::time::{sleep, timeout};
 
@@ -27,15 +27,7 @@ pub fn socket(stream: std::net::TcpStream) -> TcpStream {
     TcpStream::from_std(stream).unwrap()
 }
 
-pub async fn read(stream: &mut TcpStream, mut buffer: Vec<u8>) -> Vec<u8> {
-    buffer.clear();
-    let BufResult(result, buffer) = stream.read(buffer).await;
-    result.unwrap();
-    buffer
-}
-
-pub async fn write(stream: &mut TcpStream, buffer: Vec<u8>) -> Vec<u8> {
-    let BufResult(result, buffer) = stream.write_all(buffer).await;
+pub fn buffer(BufResult(result, buffer): BufResult<impl Sized, Vec<u8>>) -> Vec<u8> {
     result.unwrap();
     buffer
 }

@@ -9,7 +9,6 @@ pub mod compio;
 mod libraries;
 pub mod monoio;
 pub mod smol;
-mod sockets;
 pub mod tokio;
 
 pub use libraries::{async_broadcast, futures, kanal, local_sync, tokio_util};

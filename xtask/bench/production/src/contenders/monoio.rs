@@ -4,11 +4,11 @@
 //! the rows that need other tasks to run during a yield.
 
 use futures::stream::{FuturesUnordered, StreamExt};
-use monoio::io::{AsyncReadRent, AsyncWriteRentExt};
 use monoio::net::TcpStream;
 use monoio::task::JoinHandle;
 use monoio::{FusionDriver, RuntimeBuilder};
 
+pub use monoio::io::{AsyncReadRent as AsyncReadExt, AsyncWriteRentExt as AsyncWriteExt};
 pub use monoio::spawn;
 pub use monoio::time::{sleep, timeout};
 pub use std::convert::identity as joined;
@@ -47,15 +47,7 @@ pub fn socket(stream: std::net::TcpStream) -> TcpStream {
     TcpStream::from_std(stream).unwrap()
 }
 
-pub async fn read(stream: &mut TcpStream, mut buffer: Vec<u8>) -> Vec<u8> {
-    buffer.clear();
-    let (result, buffer) = stream.read(buffer).await;
-    result.unwrap();
-    buffer
-}
-
-pub async fn write(stream: &mut TcpStream, buffer: Vec<u8>) -> Vec<u8> {
-    let (result, buffer) = stream.write_all(buffer).await;
+pub fn buffer((result, buffer): (std::io::Result<usize>, Vec<u8>)) -> Vec<u8> {
     result.unwrap();
     buffer
 }

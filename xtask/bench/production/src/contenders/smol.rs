@@ -58,4 +58,4 @@ pub fn file(file: std::fs::File) -> smol::fs::File {
     file.into()
 }
 
-super::sockets::borrowing_io!(Async<TcpStream>, smol::fs::File, smol::io);
+pub use smol::io::{AsyncReadExt, AsyncWriteExt};

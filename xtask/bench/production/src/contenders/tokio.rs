@@ -97,7 +97,7 @@ pub fn file(file: std::fs::File) -> tokio::fs::File {
     file.into()
 }
 
-super::sockets::borrowing_io!(TcpStream, tokio::fs::File, tokio::io);
+pub use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 pub mod local_set {
     pub use super::*;

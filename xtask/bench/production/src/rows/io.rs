@@ -6,8 +6,6 @@ use std::net::{Ipv4Addr, TcpListener, TcpStream};
 
 use harness::{Case, Row, Stopwatch, Target, cases};
 
-use super::spawn_each;
-
 const CONNECTIONS: u64 = 64;
 /// Larger than a message, as a server's is: a short read shows that the socket is drained.
 const BUFFER: usize = 256;
@@ -18,35 +16,68 @@ pub fn rows() -> Vec<Row> {
     [echo(), read_file()].map(|row| row.target(Target::WithinPercent(10.0))).into()
 }
 
+/// Cases in which `server` and `client` drive the two ends of each connection for some rounds. The
+/// client returns how many echoes were right.
+macro_rules! echoes {
+    ($contenders:tt, |$stream:ident, $rounds:ident| $server:block $client:block) => {
+        cases!($contenders, |ops| rt::run_with_io(async move {
+            use rt::{AsyncReadExt as _, AsyncWriteExt as _};
+            let $rounds = ops / CONNECTIONS;
+            let (mut servers, mut clients) = (Vec::new(), Vec::new());
+            for [client, mut $stream] in
+                connections(true).into_iter().map(|ends| ends.map(rt::socket))
+            {
+                servers.push(rt::spawn(async move { ($server, $stream) }));
+                let mut $stream = client;
+                clients.push(rt::spawn(async move { ($client, $stream) }));
+            }
+            // As with the bare calls, opening and closing the sockets is not timed.
+            let (stopwatch, mut ended) = (Stopwatch::start(), Vec::new());
+            for client in clients {
+                ended.push(rt::joined(client.await));
+            }
+            let cost = stopwatch.per(ops);
+            assert_eq!(ended.iter().map(|(echoes, _)| echoes).sum::<u64>(), ops);
+            cost
+        }))
+    };
+}
+
 fn echo() -> Row {
-    let mut cases =
-        cases!([chaski, tokio, smol, monoio, compio], |ops| rt::run_with_io(async move {
-            let mut pairs = connections(true);
-            let stopwatch = Stopwatch::start();
-            let echoes = spawn_each!(CONNECTIONS, |_| {
-                let [mut client, mut server] = pairs.pop().unwrap().map(rt::socket);
-                rt::detach(async move {
-                    let mut buffer = Vec::with_capacity(BUFFER);
-                    for _ in 0..ops / CONNECTIONS {
-                        buffer = rt::read(&mut server, buffer).await;
-                        buffer = rt::write(&mut server, buffer).await;
-                    }
-                });
-                async move {
-                    let (mut buffer, mut echoes) = (Vec::with_capacity(BUFFER), 0);
-                    buffer.extend(MESSAGE);
-                    for _ in 0..ops / CONNECTIONS {
-                        buffer = rt::write(&mut client, buffer).await;
-                        buffer.fill(0);
-                        buffer = rt::read(&mut client, buffer).await;
-                        echoes += u64::from(buffer == MESSAGE);
-                    }
-                    echoes
-                }
-            });
-            assert_eq!(echoes.await, ops);
-            stopwatch.per(ops)
-        }));
+    let mut cases = echoes!([chaski, tokio, smol], |stream, rounds| {
+        let mut buffer = [0; BUFFER];
+        for _ in 0..rounds {
+            let length = stream.read(&mut buffer).await.unwrap();
+            stream.write_all(&buffer[..length]).await.unwrap();
+        }
+    } {
+        let (mut buffer, mut echoes) = ([0; BUFFER], 0);
+        for _ in 0..rounds {
+            stream.write_all(&MESSAGE).await.unwrap();
+            let length = stream.read(&mut buffer).await.unwrap();
+            echoes += u64::from(buffer[..length] == MESSAGE);
+        }
+        echoes
+    });
+    // A completion-based runtime takes the buffer, and gives it back.
+    cases.extend(echoes!([monoio, compio], |stream, rounds| {
+        let mut buffer = Vec::with_capacity(BUFFER);
+        for _ in 0..rounds {
+            buffer.clear();
+            buffer = rt::buffer(stream.read(buffer).await);
+            buffer = rt::buffer(stream.write_all(buffer).await);
+        }
+    } {
+        let (mut buffer, mut echoes) = (Vec::with_capacity(BUFFER), 0);
+        buffer.extend(MESSAGE);
+        for _ in 0..rounds {
+            buffer = rt::buffer(stream.write_all(buffer).await);
+            buffer.clear();
+            buffer = rt::buffer(stream.read(buffer).await);
+            echoes += u64::from(buffer == MESSAGE);
+        }
+        echoes
+    }));
     cases.push(Case::new("system_calls", bare_echo));
     Row::new("io/echo", "TCP echo, 64 connections of 64 bytes", 6400, cases)
 }
@@ -85,7 +116,7 @@ fn read_file() -> Row {
     let mut cases = cases!([chaski, tokio, smol], |ops| rt::run(async move {
         let (mut file, mut buffer, mut sum) = (rt::file(cached_file(ops)), vec![0; BLOCK], 0);
         let stopwatch = Stopwatch::start();
-        while let length @ 1.. = rt::read_file(&mut file, &mut buffer).await {
+        while let length @ 1.. = rt::AsyncReadExt::read(&mut file, &mut buffer).await.unwrap() {
             sum += touch(&buffer[..length]);
         }
         let cost = stopwatch.per(ops);
