@@ -4,36 +4,76 @@
 //! `Arc` wakers. Both kinds feed the same queue.
 
 use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 
 use slab::Slab;
+use smallvec::SmallVec;
 
 use super::id::{self, CHILD};
 use super::{Hooks, Scheduler, TaskId, Wakeup, context};
-use crate::wait::Lock;
+use crate::wait::{Lock, Shared};
+
+/// The link of the last child in the queue.
+const END: u32 = u32::MAX;
+/// The link of a child that is not in the queue.
+const IDLE: u32 = u32::MAX - 1;
 
 /// A set of wakers, numbered from zero, and the queue of those that have been woken.
 pub(crate) struct Children {
-    wakers: Vec<Waker>,
-    woken: Arc<Lock<Woken>>,
+    wakers: SmallVec<[Waker; 4]>,
+    woken: Shared<Lock<Woken>>,
     /// The runtime that the wakers belong to, if they are packed words.
     home: Option<Rc<ChildTable>>,
 }
 
-#[derive(Default)]
 struct Woken {
-    queue: VecDeque<usize>,
-    is_queued: Vec<bool>,
+    /// For each child, the one after it in the queue.
+    links: Vec<u32>,
+    first: u32,
+    last: u32,
+    len: usize,
     parent: Option<Wakeup>,
 }
 
+impl Woken {
+    #[inline]
+    fn new() -> Self {
+        Self { links: Vec::new(), first: END, last: END, len: 0, parent: None }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, child: u32) {
+        let links = &mut *self.links;
+        if links[child as usize] == IDLE {
+            links[child as usize] = END;
+            *links.get_mut(self.last as usize).unwrap_or(&mut self.first) = child;
+            self.last = child;
+            self.len += 1;
+        }
+    }
+
+    /// Takes out the child that has `place` others before it.
+    #[inline(always)]
+    fn remove(&mut self, place: usize) -> Option<u32> {
+        let links = &mut *self.links;
+        let (previous, child) =
+            (0..place).fold((END, self.first), |(_, child), _| (child, links[child as usize]));
+        let next = std::mem::replace(links.get_mut(child as usize)?, IDLE);
+        *links.get_mut(previous as usize).unwrap_or(&mut self.first) = next;
+        if next == END {
+            self.last = previous;
+        }
+        self.len -= 1;
+        Some(child)
+    }
+}
+
 struct Child {
-    woken: Arc<Lock<Woken>>,
-    index: usize,
+    woken: Shared<Lock<Woken>>,
+    index: u32,
 }
 
 /// The children whose wakers are packed words of one runtime.
@@ -45,15 +85,24 @@ impl Children {
     pub(crate) fn new() -> Self {
         let home = context::with(|scheduler| scheduler.map(table).cloned());
         // At home, a wake from another thread comes through the inbox and never takes this lock.
-        let lock = if home.is_some() { Lock::biased } else { Lock::new };
-        Self { wakers: Vec::new(), woken: Arc::new(lock(Woken::default())), home }
+        let woken = match home {
+            Some(_) => Shared::biased(|| Lock::biased(Woken::new())),
+            None => Shared::new(Lock::new(Woken::new())),
+        };
+        Self { wakers: SmallVec::new(), woken, home }
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.wakers.len()
     }
 
     /// Adds a waker, which lasts as long as the set, and returns its number.
     #[inline]
     pub(crate) fn add(&mut self) -> usize {
         let index = self.wakers.len();
-        self.woken.lock().is_queued.push(false);
+        assert!(index < IDLE as usize, "a task polls at most {IDLE} futures side by side");
+        self.woken.lock().links.push(IDLE);
         let waker = context::with(|scheduler| {
             let at_home = scheduler.filter(|&scheduler| self.is_home(Some(scheduler)));
             self.new_waker(index, at_home)
@@ -65,6 +114,11 @@ impl Children {
     #[inline]
     pub(crate) fn waker(&self, index: usize) -> &Waker {
         &self.wakers[index]
+    }
+
+    #[inline]
+    pub(crate) fn wake(&self, index: usize) {
+        enqueue(&self.woken, index as u32);
     }
 
     /// Has the next wake of a child wake `parent`. Call it at the start of each poll.
@@ -81,21 +135,18 @@ impl Children {
         let _previous = self.woken.lock().parent.replace(parent);
     }
 
-    /// The child that was woken first or, under a test's seed, any that is woken. A child may be woken for no reason.
+    /// The child that was woken first or, under a test's seed, any that is woken. A child may be
+    /// woken for no reason.
     #[inline]
     pub(crate) fn pop_woken(&mut self) -> Option<usize> {
         let mut woken = self.woken.lock();
-        let index = match Hooks::choose(woken.queue.len()) {
-            0 => woken.queue.pop_front()?,
-            place => woken.queue.remove(place)?,
-        };
-        woken.is_queued[index] = false;
-        Some(index)
+        let place = Hooks::choose(woken.len);
+        woken.remove(place).map(|child| child as usize)
     }
 
     #[inline]
     pub(crate) fn woken_len(&self) -> usize {
-        self.woken.lock().queue.len()
+        self.woken.lock().len
     }
 
     #[inline]
@@ -112,13 +163,13 @@ impl Children {
         self.home = scheduler.map(table).cloned();
         for index in 0..self.wakers.len() {
             self.wakers[index] = self.new_waker(index, scheduler);
-            self.wakers[index].wake_by_ref();
+            self.wake(index);
         }
     }
 
     #[inline]
     fn new_waker(&self, index: usize, home: Option<&Scheduler>) -> Waker {
-        let child = Child { woken: Arc::clone(&self.woken), index };
+        let child = Child { woken: self.woken.clone(), index: index as u32 };
         let Some(scheduler) = home else { return Arc::new(child).into() };
         let mut entries = table(scheduler).0.borrow_mut();
         let stamp = scheduler.slots.borrow_mut().stamps.next() | CHILD;
@@ -146,6 +197,7 @@ impl Drop for Children {
     }
 }
 
+#[inline]
 fn table(scheduler: &Scheduler) -> &Rc<ChildTable> {
     scheduler.children.get_or_init(Rc::default)
 }
@@ -157,33 +209,29 @@ impl ChildTable {
         if let Some((current, child)) = self.0.borrow().get(id.index() as usize)
             && *current == id
         {
-            child.enqueue();
+            enqueue(&child.woken, child.index);
         }
     }
 }
 
-impl Child {
-    #[inline]
-    fn enqueue(&self) {
-        self.woken.update(|woken, wakes| {
-            if !std::mem::replace(&mut woken.is_queued[self.index], true) {
-                woken.queue.push_back(self.index);
-            }
-            if let Some(parent) = woken.parent.take() {
-                wakes.wake(parent);
-            }
-        });
-    }
+#[inline]
+fn enqueue(woken: &Lock<Woken>, child: u32) {
+    woken.update(|woken, wakes| {
+        woken.push(child);
+        if let Some(parent) = woken.parent.take() {
+            wakes.wake(parent);
+        }
+    });
 }
 
 impl Wake for Child {
     #[inline]
     fn wake(self: Arc<Self>) {
-        self.enqueue();
+        self.wake_by_ref();
     }
 
     #[inline]
     fn wake_by_ref(self: &Arc<Self>) {
-        self.enqueue();
+        enqueue(&self.woken, self.index);
     }
 }

@@ -57,9 +57,14 @@ struct Orphan(Rc<Orphans>);
 impl Orphan {
     #[inline]
     fn of_nearest_owner(scheduler: &Scheduler) -> Self {
-        let orphans = match &*scheduler.owners.nearest.borrow() {
-            Some(owner) => owner.orphans(),
-            None => scheduler.owners.of_task(running_slot(scheduler)),
+        let owners = &scheduler.owners;
+        let orphans = match owners.nearest.take() {
+            Some(orphans) => {
+                let orphans = orphans.unwrap_or_default();
+                owners.nearest.set(Some(Some(Rc::clone(&orphans))));
+                orphans
+            }
+            None => owners.of_task(running_slot(scheduler)),
         };
         orphans.running.update(|running| running + 1);
         Self(orphans)
@@ -83,11 +88,22 @@ fn running_slot(scheduler: &Scheduler) -> usize {
     scheduler.running.get().index() as usize
 }
 
+/// The orphans of the owner that is polling or dropping something now, if one is.
+type Nearest = Option<Option<Rc<Orphans>>>;
+
+/// With no runtime nothing can be orphaned, and `nearest` comes straight back.
+#[inline(always)]
+fn exchange_nearest(nearest: Nearest) -> Nearest {
+    context::with(|scheduler| match scheduler {
+        Some(scheduler) => scheduler.owners.nearest.replace(nearest),
+        None => nearest,
+    })
+}
+
 /// A runtime's record of who owns what.
 #[derive(Default)]
 pub(super) struct Owners {
-    /// The owner that is polling or dropping something now.
-    nearest: RefCell<Option<Owner>>,
+    nearest: Cell<Nearest>,
     /// The orphans of tasks, by slot.
     tasks: RefCell<Vec<Option<Rc<Orphans>>>>,
 }
@@ -127,7 +143,7 @@ pub(crate) fn orphan(cleanup: impl Future<Output = ()> + 'static) {
             let Some(scheduler) = scheduler else { return };
             let orphan = Orphan::of_nearest_owner(scheduler);
             scheduler.spawn(WithPolicy::new(policy::current(), async move {
-                if let Err(payload) = Owner::default().run(cleanup).await {
+                if let Err(payload) = Owned::new(Owner::default(), cleanup).await {
                     orphan.panicked(payload);
                 }
             }));
@@ -150,13 +166,6 @@ pub(crate) fn drop_when_complete(value: impl Any) {
 }
 
 impl Owner {
-    #[inline]
-    fn orphans(&self) -> Rc<Orphans> {
-        let orphans = self.0.take().unwrap_or_default();
-        self.0.set(Some(Rc::clone(&orphans)));
-        orphans
-    }
-
     /// Gives a task's result to its handle once the task's orphans have ended.
     #[cold]
     pub(super) fn publish_when_quiescent(self, finished: Finished) {
@@ -165,21 +174,13 @@ impl Owner {
         }
     }
 
-    /// Runs `future` as its owner, drops it, and waits for what it orphaned. Catches the first panic.
-    pub(crate) fn run<F: Future>(&self, future: F) -> Owned<'_, F> {
-        Owned { owner: self, future: Some(future), outcome: None }
-    }
-
     /// Is the nearest owner during `run`, and catches its panic.
+    #[inline(always)]
     fn supervise<R>(&self, run: impl FnOnce() -> R) -> Result<R, Payload> {
-        context::with(|scheduler| {
-            let Some(scheduler) = scheduler else { return unwind::catch(run) };
-            let nearest = &scheduler.owners.nearest;
-            let outer = nearest.replace(Some(Self(Cell::new(self.0.take()))));
-            let result = unwind::catch(run);
-            self.0.set(nearest.replace(outer).and_then(|lent| lent.0.take()));
-            result
-        })
+        let outer = exchange_nearest(Some(self.0.take()));
+        let result = unwind::catch(run);
+        self.0.set(exchange_nearest(outer).flatten());
+        result
     }
 
     /// Waits until every orphan has ended, and returns the first panic among them.
@@ -207,6 +208,13 @@ impl Owner {
     }
 }
 
+impl AsRef<Self> for Owner {
+    #[inline]
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl Drop for Owner {
     #[inline]
     fn drop(&mut self) {
@@ -224,38 +232,49 @@ fn pass_up(orphans: Rc<Orphans>) {
 }
 
 pin_project_lite::pin_project! {
-    /// The future of [`Owner::run`].
-    pub(crate) struct Owned<'a, F: Future> {
-        owner: &'a Owner,
+    /// Runs a future under an owner, drops it, and waits for what it orphaned. It catches the first
+    /// panic.
+    pub(crate) struct Owned<O: AsRef<Owner>, F: Future> {
+        owner: O,
         #[pin]
         future: Option<F>,
         outcome: Option<Result<F::Output, Payload>>,
     }
 
-    impl<F: Future> PinnedDrop for Owned<'_, F> {
+    impl<O: AsRef<Owner>, F: Future> PinnedDrop for Owned<O, F> {
         fn drop(this: Pin<&mut Self>) {
             let mut this = this.project();
-            if this.future.is_some() && let Err(payload) = this.owner.supervise(|| this.future.set(None)) {
+            let owner = this.owner.as_ref();
+            if this.future.is_some() && let Err(payload) = owner.supervise(|| this.future.set(None)) {
                 resume_unwind(payload);
             }
         }
     }
 }
 
-impl<F: Future> Future for Owned<'_, F> {
+impl<O: AsRef<Owner>, F: Future> Owned<O, F> {
+    #[inline]
+    pub(crate) fn new(owner: O, future: F) -> Self {
+        Self { owner, future: Some(future), outcome: None }
+    }
+}
+
+impl<O: AsRef<Owner>, F: Future> Future for Owned<O, F> {
     type Output = Result<F::Output, Payload>;
 
+    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
+        let owner = this.owner.as_ref();
         if let Some(future) = this.future.as_mut().as_pin_mut() {
-            let outcome = match this.owner.supervise(|| future.poll(cx)) {
+            let outcome = match owner.supervise(|| future.poll(cx)) {
                 Ok(poll) => Ok(ready!(poll)),
                 Err(payload) => Err(payload),
             };
-            let dropped = this.owner.supervise(|| this.future.set(None));
+            let dropped = owner.supervise(|| this.future.set(None));
             *this.outcome = Some(unwind::unless_panicked(outcome, dropped.err()));
         }
-        let panic = ready!(this.owner.poll_quiescent(cx));
+        let panic = ready!(owner.poll_quiescent(cx));
         Poll::Ready(unwind::unless_panicked(
             this.outcome.take().expect("polled after completion"),
             panic,

@@ -6,7 +6,7 @@ use std::future::{poll_fn, ready};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use crate::executor::cleanup::{Owner, orphan};
+use crate::executor::cleanup::{Owned, Owner, orphan};
 use crate::executor::unwind::{self, Payload};
 
 /// Runs `body` as a region, and then the actions that it deferred, last first.
@@ -32,7 +32,7 @@ use crate::executor::unwind::{self, Payload};
 /// also one that had begun, and the nearest owner waits for them.
 pub async fn with_cleanup<T>(body: impl AsyncFnOnce(&Cleanup) -> T) -> T {
     let cleanup = Cleanup { owner: Owner::default(), stack: RefCell::default() };
-    let outcome = cleanup.owner.run(async { body(&cleanup).await }).await;
+    let outcome = Owned::new(&cleanup.owner, async { body(&cleanup).await }).await;
     unwind::resume(cleanup.drain(outcome).await)
 }
 
@@ -55,7 +55,7 @@ impl Cleanup {
 
     async fn drain<T>(&self, mut outcome: Result<T, Payload>) -> Result<T, Payload> {
         while !self.stack.borrow().is_empty() {
-            let action = self.owner.run(poll_fn(|cx| self.poll_last(cx))).await;
+            let action = Owned::new(&self.owner, poll_fn(|cx| self.poll_last(cx))).await;
             outcome = unwind::unless_panicked(outcome, action.err());
         }
         outcome
@@ -83,7 +83,7 @@ impl Drop for Cleanup {
         // Put together only on the first poll, so that dropping the runtime can drop the parts.
         orphan(async move {
             let cleanup = Self { owner, stack: RefCell::new(stack) };
-            let inner_regions = cleanup.owner.run(ready(())).await;
+            let inner_regions = Owned::new(&cleanup.owner, ready(())).await;
             unwind::resume(cleanup.drain(inner_regions).await);
         });
     }

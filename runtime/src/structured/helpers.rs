@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use crate::executor::cleanup::Owner;
+use crate::executor::cleanup::{Owned, Owner};
 use crate::executor::unwind;
 use crate::join::{FallibleBranches, JoinSlot, join};
 use crate::primitives::ErrorPolicy;
+use crate::primitives::iter::Then;
 use crate::race::Arms;
 use crate::time::TimeoutError;
 
 /// Runs `future`, drops it, and waits for the cleanup that it orphaned. A panic waits too.
-pub(super) async fn quiescent<F: Future>(future: F) -> F::Output {
-    unwind::resume(Owner::default().run(future).await)
+#[inline]
+pub(super) fn quiescent<F: Future>(future: F) -> impl Future<Output = F::Output> {
+    Then::new(Owned::new(Owner::default(), future), unwind::resume)
 }
 
 /// Runs a tuple of up to 12 children side by side, and returns their values in the same order.

@@ -41,12 +41,23 @@ impl<T> Shared<T> {
     /// Builds the value in place, which saves a short-lived primitive a third of its cost.
     #[inline(always)]
     pub(crate) fn new_with(make: impl FnOnce() -> T) -> Self {
+        Self::allocate(Lock::new, make)
+    }
+
+    /// For a value that hardly ever leaves the calling thread, as [`Lock::biased`] is.
+    #[inline(always)]
+    pub(crate) fn biased(make: impl FnOnce() -> T) -> Self {
+        Self::allocate(Lock::biased, make)
+    }
+
+    #[inline(always)]
+    fn allocate(lock: impl FnOnce(usize) -> Lock<usize>, make: impl FnOnce() -> T) -> Self {
         let block = context::with(|scheduler| {
             pool::allocate(scheduler.map(|scheduler| &scheduler.pool), Layout::new::<Block<T>>())
         });
         let block = block.cast::<Block<T>>();
         // SAFETY: the memory has the block's layout.
-        unsafe { block.write(Block { handles: Lock::new(1), value: make() }) };
+        unsafe { block.write(Block { handles: lock(1), value: make() }) };
         Self { block, owns: PhantomData }
     }
 

@@ -12,7 +12,6 @@ mod stream;
 
 pub use super::UnitResult;
 pub use consume::{ConcurrentRun, Consumer, Results, SyncSource, sync};
-#[cfg(feature = "incan")]
 pub(crate) use futures::Then;
 pub use futures::{Cooperative, cooperative};
 pub use outcome::{Attempted, Collected, Consumption, ConsumptionFailure, Progress};

@@ -17,7 +17,6 @@ struct Driver<'a, 'env, E, Mode> {
     scope: &'a Scope<'env, E, Mode>,
     children: Slab<Child<'env>>,
     wakers: Children,
-    waker_count: usize,
 }
 
 /// Runs until the body ends or is cancelled, and then drops the children.
@@ -25,8 +24,7 @@ pub(super) async fn drive<E, Mode, T>(
     scope: &Scope<'_, E, Mode>,
     body: impl Future<Output = T>,
 ) -> Run<T> {
-    let mut driver =
-        Driver { scope, children: Slab::new(), wakers: Children::new(), waker_count: 0 };
+    let mut driver = Driver { scope, children: Slab::new(), wakers: Children::new() };
     driver.wake(BODY);
     let mut body = pin!(body);
     poll_fn(|cx| driver.poll(body.as_mut(), cx)).await
@@ -79,10 +77,10 @@ impl<E, Mode> Driver<'_, '_, E, Mode> {
     }
 
     fn wake(&mut self, index: usize) {
-        if index == self.waker_count {
-            self.waker_count = self.wakers.add() + 1;
+        if index == self.wakers.len() {
+            self.wakers.add();
         }
-        self.wakers.waker(index).wake_by_ref();
+        self.wakers.wake(index);
     }
 }
 

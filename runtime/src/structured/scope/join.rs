@@ -3,16 +3,17 @@
 use std::cell::Cell;
 use std::fmt;
 use std::pin::Pin;
-use std::rc::Rc;
 use std::task::{Context, Poll};
 
 use super::Stop;
 use super::failures::{Ledger, Receipt};
 use crate::executor::{Site, Wakeup};
+use crate::wait::Shared;
 
 struct Slot<T> {
     result: Cell<Option<Result<T, Receipt>>>,
     body: Cell<Option<Wakeup>>,
+    child_is_gone: Cell<bool>,
 }
 
 #[track_caller]
@@ -20,21 +21,26 @@ pub(super) fn pair<'scope, T, E>(
     ledger: &'scope Ledger<E>,
     stop: &'scope Cell<Stop>,
 ) -> (Finish<T>, Join<'scope, T, E>) {
-    let slot = Rc::new(Slot { result: Cell::new(None), body: Cell::new(None) });
-    (Finish(Rc::clone(&slot)), Join { slot, ledger, stop, site: Site::caller() })
+    let slot = Shared::biased(|| Slot {
+        result: Cell::new(None),
+        body: Cell::new(None),
+        child_is_gone: Cell::new(false),
+    });
+    (Finish(slot.clone()), Join { slot, ledger, stop, site: Site::caller() })
 }
 
-/// The child's side. Dropping it unused says that the child was cancelled.
-pub(super) struct Finish<T>(Rc<Slot<T>>);
+/// The child's side. Dropping it with no result says that the child was cancelled.
+pub(super) struct Finish<T>(Shared<Slot<T>>);
 
 impl<T> Finish<T> {
-    pub(super) fn with(self, result: Result<T, Receipt>) {
-        self.0.result.set(Some(result));
+    pub(super) fn with(&self, result: Option<Result<T, Receipt>>) {
+        self.0.result.set(result);
     }
 }
 
 impl<T> Drop for Finish<T> {
     fn drop(&mut self) {
+        self.0.child_is_gone.set(true);
         self.0.body.take().into_iter().for_each(Wakeup::wake);
     }
 }
@@ -48,7 +54,7 @@ impl<T> Drop for Finish<T> {
 /// Dropping it leaves the child running until the scope closes. If the child fails, the scope
 /// returns that failure.
 pub struct Join<'scope, T, E> {
-    slot: Rc<Slot<T>>,
+    slot: Shared<Slot<T>>,
     ledger: &'scope Ledger<E>,
     stop: &'scope Cell<Stop>,
     site: Site,
@@ -61,7 +67,7 @@ impl<T, E> Future for Join<'_, T, E> {
         if let Some(result) = self.slot.result.take() {
             return Poll::Ready(result.map_err(|receipt| self.ledger.deliver(receipt)));
         }
-        if Rc::strong_count(&self.slot) == 1 {
+        if self.slot.child_is_gone.get() {
             self.stop.set(Stop::ChildrenAndBody);
         }
         self.slot.body.set(Some(Wakeup::new(cx.waker())));

@@ -9,11 +9,12 @@ mod join;
 mod workers;
 
 use std::cell::{Cell, RefCell};
-use std::collections::VecDeque;
 use std::fmt;
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::rc::Rc;
+
+use smallvec::SmallVec;
 
 pub use failures::Failures;
 use failures::Ledger;
@@ -23,6 +24,7 @@ use super::helpers::quiescent;
 use super::started::Started;
 use crate::cancel::Run;
 use crate::executor::policy::{self, WithPolicy};
+use crate::primitives::iter::Then;
 
 type Child<'env> = Pin<Box<dyn Future<Output = ()> + 'env>>;
 
@@ -75,7 +77,7 @@ pub enum Parallel {}
 /// ```
 pub struct Scope<'env, E, Mode = Local> {
     /// Children that have yet to be polled.
-    starting: RefCell<VecDeque<Child<'env>>>,
+    starting: RefCell<SmallVec<[Child<'env>; 4]>>,
     ledger: Rc<Ledger<E>>,
     stop: Cell<Stop>,
     mode: PhantomData<Mode>,
@@ -107,8 +109,7 @@ impl<'env, E: 'env> Scope<'env, E, Local> {
         &self,
         child: impl Future<Output = Result<T, E>> + 'env,
     ) -> Join<'_, T, E> {
-        let child = WithPolicy::new(policy::current(), child);
-        self.add(async { Some(child.await) })
+        self.add(Then::new(WithPolicy::new(policy::current(), child), Some))
     }
 }
 
@@ -184,14 +185,12 @@ impl<'env, E: 'env, Mode> Scope<'env, E, Mode> {
     ) -> Join<'_, T, E> {
         let (finish, join) = join::pair(&self.ledger, &self.stop);
         let ledger = Rc::clone(&self.ledger);
-        self.starting.borrow_mut().push_back(Box::pin(async move {
-            // A failure is recorded before the wait for quiescence, which may be cancelled.
-            let recorded =
-                async { child.await.map(|result| result.map_err(|error| ledger.record(error))) };
-            if let Some(result) = quiescent(recorded).await {
-                finish.with(result);
-            }
-        }));
+        // A failure is recorded before the wait for quiescence, which may be cancelled.
+        let recorded = Then::new(child, move |result: Option<Result<T, E>>| {
+            result.map(|result| result.map_err(|error| ledger.record(error)))
+        });
+        let child = Then::new(quiescent(recorded), move |result| finish.with(result));
+        self.starting.borrow_mut().push(Box::pin(child));
         join
     }
 }

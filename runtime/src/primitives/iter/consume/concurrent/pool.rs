@@ -61,7 +61,10 @@ impl<F: Future> Pool<F> {
 fn poll_slot<F: Future>(mut slot: Pin<&mut Option<F>>, waker: &Waker) -> Option<F::Output> {
     // A late wake can name a slot that has since been vacated.
     let future = slot.as_mut().as_pin_mut()?;
-    let poll = budget::fresh(|| future.poll(&mut Context::from_waker(waker)));
+    let poll = budget::fresh(
+        #[inline(always)]
+        || future.poll(&mut Context::from_waker(waker)),
+    );
     let Poll::Ready(output) = poll else { return None };
     slot.set(None);
     Some(output)
