@@ -3,6 +3,7 @@
 //! To add a row, add a function to its family under `rows/` and list it in that file's `rows()`.
 
 mod contenders;
+mod cpu;
 mod heap;
 mod rows;
 

@@ -9,7 +9,9 @@ use chaski::time::{TimeoutJoinOutcome, timeout_join};
 
 pub use chaski::cancel::CancellationToken;
 pub use chaski::channel::{OneshotSender as Reply, channel, oneshot, unbounded_channel, watch};
+pub use chaski::fs;
 pub use chaski::join::join;
+pub use chaski::net::{TcpListener, TcpStream};
 pub use chaski::race::race;
 pub use chaski::sync::{Barrier, Mutex, Notify, RwLock, Semaphore};
 pub use chaski::task::{spawn, spawn_blocking, yield_now};

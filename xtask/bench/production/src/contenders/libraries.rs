@@ -23,7 +23,7 @@ pub mod async_broadcast {
 }
 
 pub mod futures {
-    pub use futures::channel::oneshot::channel as oneshot;
+    pub use futures::channel::oneshot::{Sender as Reply, channel as oneshot};
     pub use futures::lock::Mutex;
 
     pub fn join<F: Future>((first, second, third): (F, F, F)) -> futures::future::Join3<F, F, F> {
@@ -48,7 +48,7 @@ pub mod local_sync {
 
     pub use local_sync::mpsc::bounded::channel;
     pub use local_sync::mpsc::unbounded::channel as unbounded_channel;
-    pub use local_sync::oneshot::channel as oneshot;
+    pub use local_sync::oneshot::{Sender as Reply, channel as oneshot};
     pub use local_sync::semaphore::Semaphore;
 
     pub fn send_now(sender: &local_sync::mpsc::unbounded::Tx<u64>, value: u64) {

@@ -1,14 +1,15 @@
 //! smol on a `LocalExecutor`.
 
-use std::net::TcpStream;
 use std::time::Duration;
 
 use smol::future::FutureExt;
 use smol::{Async, LocalExecutor, Task, Timer};
 
 pub use smol::channel::bounded as channel;
+pub use smol::fs;
 pub use smol::future::yield_now;
 pub use smol::lock::{Barrier, Mutex, RwLock};
+pub use smol::net::{TcpListener, TcpStream};
 pub use smol::unblock as spawn_blocking;
 pub use std::convert::identity as joined;
 
@@ -50,7 +51,7 @@ pub fn leads(arrival: smol::lock::BarrierWaitResult) -> bool {
 
 pub use run as run_with_io;
 
-pub fn socket(stream: TcpStream) -> Async<TcpStream> {
+pub fn socket(stream: std::net::TcpStream) -> Async<std::net::TcpStream> {
     Async::new(stream).unwrap()
 }
 

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use tokio::net::TcpStream;
 use tokio::runtime::Builder;
 use tokio::sync::{broadcast, mpsc, watch};
 use tokio::task::{JoinError, JoinHandle};
 
+pub use tokio::fs;
+pub use tokio::net::{TcpListener, TcpStream};
 pub use tokio::sync::mpsc::{channel, unbounded_channel};
 pub use tokio::sync::oneshot::{Sender as Reply, channel as oneshot};
 pub use tokio::sync::watch::channel as watch;

@@ -3,6 +3,7 @@
 
 use harness::{Case, Row, Stopwatch, Target, cases, sum_below};
 
+use super::spawn_each;
 use crate::contenders::Received;
 
 pub fn rows() -> Vec<Row> {
@@ -24,8 +25,10 @@ pub fn rows() -> Vec<Row> {
         .target(Target::Times(2.0)),
         unbounded(),
         reserve(),
-        from_thread(),
+        large(),
+        short_lived(),
         oneshot(),
+        request(),
     ]
 }
 
@@ -138,29 +141,6 @@ fn reserve() -> Row {
         .target(Target::Times(2.0))
 }
 
-fn from_thread() -> Row {
-    let cases = cases!([chaski, tokio, smol, kanal + tokio], async |ops| {
-        let (sender, mut receiver) = lib::channel(1024);
-        let stopwatch = Stopwatch::start();
-        let producer = std::thread::spawn(move || {
-            futures::executor::block_on(async {
-                for value in 0..ops {
-                    sender.send(value).await.unwrap();
-                }
-            });
-        });
-        let mut sum = 0;
-        for _ in 0..ops {
-            sum += receiver.recv().await.unwrap();
-        }
-        producer.join().unwrap();
-        assert_eq!(sum, sum_below(ops));
-        stopwatch.per(ops)
-    });
-    Row::new("channel/from-thread", "message from another thread, capacity 1,024", 200_000, cases)
-        .target(Target::Times(1.0))
-}
-
 fn oneshot() -> Row {
     let cases = cases!([chaski, tokio, futures + monoio, local_sync + monoio], async |ops| {
         let mut sum = 0;
@@ -175,4 +155,69 @@ fn oneshot() -> Row {
     });
     Row::new("channel/oneshot", "oneshot made, sent and received", 200_000, cases)
         .target(Target::Times(1.0))
+}
+
+fn large() -> Row {
+    let cases = cases!([chaski, tokio, local_sync + monoio, kanal + tokio], async |ops| {
+        let (sender, mut receiver) = lib::channel(64);
+        let stopwatch = Stopwatch::start();
+        rt::detach(async move {
+            for value in 0..ops {
+                assert!(sender.send([value; 128]).await.is_ok());
+            }
+        });
+        let mut sum = 0;
+        for _ in 0..ops {
+            sum += std::hint::black_box(&receiver.recv().await.unwrap())[127];
+        }
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/large", "1 KB message through capacity 64", 100_000, cases)
+        .target(Target::Times(1.0))
+}
+
+fn short_lived() -> Row {
+    let cases = cases!([chaski, tokio, smol, local_sync + monoio, kanal + tokio], async |ops| {
+        let mut sum = 0;
+        let stopwatch = Stopwatch::start();
+        for value in 0..ops {
+            let (sender, mut receiver) = std::hint::black_box(lib::channel(8));
+            sender.send(value).await.unwrap();
+            sum += receiver.recv().await.unwrap();
+        }
+        assert_eq!(sum, sum_below(ops));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/short-lived", "channel made, used once and dropped", 100_000, cases)
+        .target(Target::Times(1.0))
+}
+
+fn request() -> Row {
+    const CLIENTS: u64 = 100;
+    let cases = cases!([chaski, tokio, local_sync + monoio, local_sync + tokio], async |ops| {
+        let (requests, mut inbox) = lib::channel::<(u64, lib::Reply<u64>)>(64);
+        rt::detach(async move {
+            while let Some((value, reply)) = inbox.recv().await {
+                reply.send(value).unwrap();
+            }
+        });
+        let stopwatch = Stopwatch::start();
+        let sum = spawn_each!(CLIENTS, |_| {
+            let requests = requests.clone();
+            async move {
+                let mut sum = 0;
+                for value in 0..ops / CLIENTS {
+                    let (reply, answer) = lib::oneshot();
+                    assert!(requests.send((value, reply)).await.is_ok());
+                    sum += answer.await.unwrap();
+                }
+                sum
+            }
+        });
+        assert_eq!(sum.await, CLIENTS * sum_below(ops / CLIENTS));
+        stopwatch.per(ops)
+    });
+    Row::new("channel/request", "request with a oneshot for the reply, 100 clients", 100_000, cases)
+        .target(Target::Times(2.0))
 }

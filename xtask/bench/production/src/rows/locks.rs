@@ -17,7 +17,7 @@ const TASKS: u64 = 100;
 const LINE_UP: Duration = Duration::from_millis(1);
 
 pub fn rows() -> Vec<Row> {
-    vec![mutex(), mutex_uncontended(), semaphore(), rwlock(), notify(), barrier()]
+    vec![mutex(), mutex_uncontended(), semaphore(), crowd(), rwlock(), notify(), barrier()]
 }
 
 fn mutex() -> Row {
@@ -92,6 +92,24 @@ fn semaphore() -> Row {
     );
     Row::new("sync/semaphore", "semaphore hand-off among 100 tasks", 100_000, cases)
         .target(Target::Times(3.0))
+}
+
+fn crowd() -> Row {
+    let cases = cases!([chaski, tokio, local_sync + monoio], async |ops| {
+        let semaphore = Arc::new(lib::Semaphore::new(1));
+        let gate = semaphore.acquire().await;
+        let served = spawn_each!(ops, |_| {
+            let semaphore = semaphore.clone();
+            async move { u64::from(semaphore.acquire().await.is_ok()) }
+        });
+        rt::joined(rt::spawn(async {}).await);
+        let stopwatch = Stopwatch::start();
+        drop(gate);
+        assert_eq!(served.await, ops);
+        stopwatch.per(ops)
+    });
+    Row::new("sync/crowd", "serve and join one of a million waiters", 1_000_000, cases)
+        .target(Target::Times(2.0))
 }
 
 fn rwlock() -> Row {

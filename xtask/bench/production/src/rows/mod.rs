@@ -5,14 +5,16 @@ mod channels;
 mod commands;
 mod consumers;
 mod fan_out;
+mod files;
 mod groups;
 mod incan;
-mod io;
 mod locks;
 mod lowered;
 mod programs;
 mod scopes;
+mod sockets;
 mod tasks;
+mod threads;
 mod timers;
 mod wheel;
 
@@ -21,6 +23,7 @@ use harness::Row;
 pub fn all() -> Vec<Row> {
     let families = [
         tasks::rows(),
+        threads::rows(),
         timers::rows(),
         channels::rows(),
         fan_out::rows(),
@@ -30,7 +33,8 @@ pub fn all() -> Vec<Row> {
         scopes::rows(),
         consumers::rows(),
         incan::rows(),
-        io::rows(),
+        sockets::rows(),
+        files::rows(),
         programs::rows(),
         wheel::rows(),
         lowered::rows(),

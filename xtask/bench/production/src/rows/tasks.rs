@@ -32,7 +32,7 @@ pub fn rows() -> Vec<Row> {
         chain(),
         yielding(),
         asleep(),
-        blocking(),
+        abort(),
     ]
 }
 
@@ -120,16 +120,22 @@ fn asleep() -> Row {
         .target(Target::AtMost(128.0))
 }
 
-fn blocking() -> Row {
-    let cases = cases!([chaski, tokio, smol, compio], async |ops| {
-        let mut sum = 0;
-        let stopwatch = Stopwatch::start();
-        for value in 0..ops {
-            sum += rt::joined(rt::spawn_blocking(move || value).await);
+fn abort() -> Row {
+    const BATCH: u64 = 1000;
+    let cases = cases!([chaski, tokio, tokio_set], async |ops| {
+        let (stopwatch, mut cancelled) = (Stopwatch::start(), 0);
+        for _ in 0..ops / BATCH {
+            let sleeper = |_| rt::spawn(rt::sleep(Duration::from_secs(30)));
+            let handles: Vec<_> = (0..BATCH).map(sleeper).collect();
+            rt::joined(rt::spawn(async {}).await);
+            handles.iter().for_each(|handle| handle.abort());
+            for handle in handles {
+                cancelled += u64::from(handle.await.is_err_and(|error| error.is_cancelled()));
+            }
         }
-        assert_eq!(sum, sum_below(ops));
+        assert_eq!(cancelled, ops);
         stopwatch.per(ops)
     });
-    Row::new("task/blocking", "spawn_blocking round trip", 1000, cases)
-        .target(Target::TimesTokio(1.0))
+    Row::new("task/abort", "spawn, abort and join a sleeping task", 100_000, cases)
+        .target(Target::Times(2.0))
 }

@@ -6,9 +6,10 @@ use harness::{Row, Stopwatch, Target, Unit, cases, scatter, sum_below};
 
 use super::spawn_each;
 use crate::contenders::suspend;
+use crate::cpu::CpuClock;
 
 pub fn rows() -> Vec<Row> {
-    vec![timeout(), timeout_unused(), lateness()]
+    vec![timeout(), timeout_unused(), firing(), lateness()]
 }
 
 fn timeout() -> Row {
@@ -52,6 +53,26 @@ fn timeout_unused() -> Row {
     });
     Row::new("time/timeout-ready", "timeout around a ready operation", 200_000, cases)
         .target(Target::Times(1.0))
+}
+
+fn firing() -> Row {
+    const TASKS: u64 = 10_000;
+    let cases = cases!([chaski, tokio, tokio_set, smol, monoio, compio], async |ops| {
+        let cpu = CpuClock::start();
+        let on_time = spawn_each!(TASKS, |task| async move {
+            let (start, mut asked) = (Instant::now(), Duration::ZERO);
+            for turn in 0..ops / TASKS {
+                let duration = Duration::from_micros(1000 + scatter(turn * TASKS + task) % 9000);
+                rt::sleep(duration).await;
+                asked += duration;
+            }
+            u64::from(start.elapsed() >= asked)
+        });
+        assert_eq!(on_time.await, TASKS);
+        cpu.per(ops)
+    });
+    Row::new("time/fire", "processor time of a real sleep, 10,000 tasks", 100_000, cases)
+        .target(Target::Times(2.0))
 }
 
 fn lateness() -> Row {

@@ -1,33 +1,32 @@
 //! Incan programs built by `chaski build`, beside the same programs written in Rust on chaski.
 
+mod twins;
+
 use std::hint::black_box;
 
-use chaski::channel::channel;
-use chaski::iter::AsyncIterator;
-use chaski::task::{spawn, yield_now};
 use harness::{Case, Row, Stopwatch, Target};
 use xshell::cmd;
 
+/// The row of the program and the twin that are called `$name`.
+macro_rules! row {
+    ($name:ident, $about:literal, $ops:literal) => {{
+        const PROGRAM: &str = include_str!(concat!(stringify!($name), ".incn"));
+        let cases = vec![
+            Case::new("chaski", |ops| lowered(PROGRAM, twins::$name(ops), ops)),
+            Case::new("rust", |ops| by_hand(|| twins::$name(black_box(ops)), ops)),
+        ];
+        Row::new(concat!("lowered/", stringify!($name)), $about, $ops, cases)
+    }};
+}
+
 pub fn rows() -> Vec<Row> {
     let rows = [
-        Row::new(
-            "lowered/batches",
-            "Incan: map and batches, an item",
-            10_000_000,
-            vec![
-                Case::new("chaski", |ops| lowered(include_str!("batches.incn"), batches(ops), ops)),
-                Case::new("rust", |ops| by_hand(batches(ops), ops)),
-            ],
-        ),
-        Row::new(
-            "lowered/tasks",
-            "Incan: spawn, join and send, a task",
-            1_000_000,
-            vec![
-                Case::new("chaski", |ops| lowered(include_str!("tasks.incn"), tasks(ops), ops)),
-                Case::new("rust", |ops| by_hand(tasks(ops), ops)),
-            ],
-        ),
+        row!(batches, "Incan: map and batches, an item", 10_000_000),
+        row!(orders, "Incan: async for over pages of records, a record", 1_000_000),
+        row!(concurrent, "Incan: for_each_concurrent with a mutex, an item", 2_000_000),
+        row!(sessions, "Incan: async with, join and race for, a round", 500_000),
+        row!(tasks, "Incan: spawn, join and send, a task", 1_000_000),
+        row!(group, "Incan: task group under a semaphore, a task", 1_000_000),
     ];
     rows.map(|row| row.target(Target::WithinPercent(10.0)).slow()).into()
 }
@@ -38,64 +37,23 @@ fn lowered(program: &str, twin: impl Future<Output = i64>, ops: u64) -> f64 {
     shell.write_file("lowered.incn", program).unwrap();
     cmd!(shell, "{chaski} build lowered.incn -o lowered").read().unwrap();
     let (binary, expected) = (shell.current_dir().join("lowered"), chaski::block_on(twin));
-    let once = |_| {
+    let once = || {
         let printed = cmd!(shell, "{binary}").read().unwrap();
         let (answer, nanos) = printed.split_once(' ').unwrap();
         assert_eq!(answer.parse(), Ok(expected));
         nanos.parse::<f64>().unwrap() / ops as f64
     };
-    (0..3).map(once).fold(f64::INFINITY, f64::min)
+    best_of_three(once)
 }
 
-fn by_hand(program: impl Future<Output = i64>, ops: u64) -> f64 {
-    let stopwatch = Stopwatch::start();
-    assert!(black_box(chaski::block_on(program)) > 0);
-    stopwatch.per(ops)
+fn by_hand<F: Future<Output = i64>>(program: impl Fn() -> F, ops: u64) -> f64 {
+    best_of_three(|| {
+        let stopwatch = Stopwatch::start();
+        assert!(black_box(chaski::block_on(program())) > 0);
+        stopwatch.per(ops)
+    })
 }
 
-struct Readings {
-    left: u64,
-    state: i64,
-}
-
-impl AsyncIterator for Readings {
-    type Item = i64;
-
-    async fn next(&mut self) -> Option<i64> {
-        self.left = self.left.checked_sub(1)?;
-        self.state = (self.state * 75 + 74).rem_euclid(65537);
-        Some(self.state)
-    }
-}
-
-async fn batches(left: u64) -> i64 {
-    let calibrate = |reading| if reading % 64 == 0 { Err(reading) } else { Ok(reading * 3) };
-    let mut total = 0;
-    let _outcome = (Readings { left, state: 1 }.map(calibrate).results())
-        .for_each_batch(500, |batch| total += batch.iter().sum::<i64>())
-        .ignore_item_errors()
-        .await;
-    total
-}
-
-async fn tasks(ops: u64) -> i64 {
-    const WORKERS: u64 = 100;
-    let (sender, results) = channel(64);
-    for _ in 0..WORKERS {
-        let sender = sender.clone();
-        spawn(async move {
-            for number in 0..(ops / WORKERS) as i64 {
-                let square = spawn(async move {
-                    yield_now().await;
-                    number * number
-                });
-                sender.send(square.await.unwrap()).await.unwrap();
-            }
-        });
-    }
-    let mut total = 0;
-    for _ in 0..ops {
-        total += results.recv().await.unwrap();
-    }
-    total
+fn best_of_three(once: impl Fn() -> f64) -> f64 {
+    once().min(once()).min(once())
 }

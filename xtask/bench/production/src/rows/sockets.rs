@@ -1,8 +1,7 @@
-//! TCP over loopback, with both ends of every connection on one thread, and a cached file.
+//! TCP over loopback, with both ends of every connection on one thread.
 
-use std::fs::File;
-use std::io::{Read, Seek, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::io::{Read, Write};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 
 use harness::{Case, Row, Stopwatch, Target, cases};
 
@@ -10,10 +9,9 @@ const CONNECTIONS: u64 = 64;
 /// Larger than a message, as a server's is: a short read shows that the socket is drained.
 const BUFFER: usize = 256;
 const MESSAGE: [u8; 64] = [0x5a; 64];
-const BLOCK: usize = 64 << 10;
 
 pub fn rows() -> Vec<Row> {
-    [echo(), read_file()].map(|row| row.target(Target::WithinPercent(10.0))).into()
+    [echo(), bulk(), connect()].map(|row| row.target(Target::WithinPercent(10.0))).into()
 }
 
 /// Cases in which `server` and `client` drive the two ends of each connection for some rounds. The
@@ -79,7 +77,7 @@ fn echo() -> Row {
         echoes
     }));
     cases.push(Case::new("system_calls", bare_echo));
-    Row::new("io/echo", "TCP echo, 64 connections of 64 bytes", 6400, cases)
+    Row::new("socket/echo", "TCP echo, 64 connections of 64 bytes", 6400, cases)
 }
 
 fn connections(nonblocking: bool) -> Vec<[TcpStream; 2]> {
@@ -112,38 +110,46 @@ fn bare_echo(ops: u64) -> f64 {
     stopwatch.per(ops)
 }
 
-fn read_file() -> Row {
-    let mut cases = cases!([chaski, tokio, smol], |ops| rt::run(async move {
-        let (mut file, mut buffer, mut sum) = (rt::file(cached_file(ops)), vec![0; BLOCK], 0);
+/// One connection, with the writer and the reader as two tasks.
+fn bulk() -> Row {
+    const BLOCK: usize = 64 << 10;
+    let cases = cases!([chaski, tokio, smol], |ops| rt::run_with_io(async move {
+        use rt::{AsyncReadExt as _, AsyncWriteExt as _};
+        let [mut near, mut far] = connections(true).swap_remove(0).map(rt::socket);
+        let (block, mut buffer, mut total) = (vec![1; BLOCK], vec![0; BLOCK], 0);
         let stopwatch = Stopwatch::start();
-        while let length @ 1.. = rt::AsyncReadExt::read(&mut file, &mut buffer).await.unwrap() {
-            sum += touch(&buffer[..length]);
+        rt::detach(async move {
+            for _ in 0..ops {
+                near.write_all(&block).await.unwrap();
+            }
+        });
+        while let length @ 1.. = far.read(&mut buffer).await.unwrap() {
+            total += length;
         }
-        let cost = stopwatch.per(ops);
-        assert_eq!(sum, ops * touch(&[1; BLOCK]));
-        cost
+        assert_eq!(total, ops as usize * BLOCK);
+        stopwatch.per(ops)
     }));
-    cases.push(Case::new("system_calls", |ops| {
-        let (mut file, mut buffer, mut sum) = (cached_file(ops), vec![0; BLOCK], 0);
-        let stopwatch = Stopwatch::start();
-        while let length @ 1.. = file.read(&mut buffer).unwrap() {
-            sum += touch(&buffer[..length]);
-        }
-        let cost = stopwatch.per(ops);
-        assert_eq!(sum, ops * touch(&[1; BLOCK]));
-        cost
-    }));
-    Row::new("io/read-file", "read 64 KiB of a cached 128 MiB file", 2048, cases)
+    Row::new("socket/bulk", "64 KiB through one TCP connection", 2048, cases)
 }
 
-fn cached_file(blocks: u64) -> File {
-    let mut file = tempfile::tempfile().unwrap();
-    (0..blocks).for_each(|_| file.write_all(&[1; BLOCK]).unwrap());
-    file.rewind().unwrap();
-    file
-}
-
-/// The least that a reader does: look at every cache line.
-fn touch(bytes: &[u8]) -> u64 {
-    bytes.iter().step_by(64).map(|&byte| u64::from(byte)).sum()
+fn connect() -> Row {
+    let cases = cases!([chaski, tokio, smol], |ops| rt::run_with_io(async move {
+        use rt::{AsyncReadExt as _, AsyncWriteExt as _};
+        let any_port = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+        let listener = rt::TcpListener::bind(any_port).await.unwrap();
+        let (address, stopwatch) = (listener.local_addr().unwrap(), Stopwatch::start());
+        rt::detach(async move {
+            for _ in 0..ops {
+                listener.accept().await.unwrap().0.write_all(&MESSAGE).await.unwrap();
+            }
+        });
+        for _ in 0..ops {
+            let (mut stream, mut greeting) =
+                (rt::TcpStream::connect(address).await.unwrap(), vec![]);
+            stream.read_to_end(&mut greeting).await.unwrap();
+            assert_eq!(greeting, MESSAGE);
+        }
+        stopwatch.per(ops)
+    }));
+    Row::new("socket/connect", "TCP connection opened, greeted and closed", 200, cases)
 }
