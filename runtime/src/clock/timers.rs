@@ -91,10 +91,11 @@ impl Timers {
     }
 
     /// Wakes the timers that are due at `now`, by deadline and then in the order they were armed.
-    pub(crate) fn fire(&self, now: Tick) {
+    /// Says whether there were any.
+    pub(crate) fn fire(&self, now: Tick) -> bool {
         self.reached.set(now);
         // In batches, so that the tasks' slots come from memory side by side.
-        let mut batch = [const { None }; 16];
+        let (mut batch, mut any) = ([const { None }; 16], false);
         loop {
             let mut count = 0;
             while count < batch.len()
@@ -105,8 +106,9 @@ impl Timers {
                 count += 1;
             }
             batch[..count].iter_mut().filter_map(Option::take).for_each(Wakeup::wake);
+            any |= count > 0;
             if count < batch.len() {
-                return;
+                return any;
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Decides when a busy runtime looks up from its tasks to check timers and I/O.
+//! Decides when a runtime looks up from its tasks, or wakes, to check timers and I/O.
 //!
 //! Reading the clock costs as much as several polls, so the pacer counts polls, and adjusts the
 //! count to how long they take.
@@ -17,6 +17,7 @@ pub(crate) struct Pacer {
     stride: Cell<u32>,
     checked_at: Cell<Tick>,
     polled_io_at: Cell<Tick>,
+    fired_at: Cell<Tick>,
     /// At least this many polls must come before every task that I/O last woke has had its turn.
     /// Until then, any other that it woke would only queue behind them.
     backlog: Cell<usize>,
@@ -29,6 +30,7 @@ impl Pacer {
             stride: Cell::new(1),
             checked_at: Cell::new(0),
             polled_io_at: Cell::new(0),
+            fired_at: Cell::new(0),
             backlog: Cell::new(0),
         }
     }
@@ -63,6 +65,17 @@ impl Pacer {
         io_is_due
     }
 
+    /// Timers have fired at `now`.
+    pub(super) fn fired(&self, now: Tick) {
+        self.fired_at.set(now);
+    }
+
+    /// When an idle runtime should wake for `deadline`. Setting an alarm costs microseconds, so
+    /// timers that follow each other closely share one, as they share a busy runtime's check.
+    pub(super) fn alarm(&self, deadline: Tick) -> Tick {
+        deadline.max(self.fired_at.get() + PERIOD)
+    }
+
     pub(super) fn woken_by_io(&self, tasks: usize) {
         self.backlog.set(tasks);
     }
@@ -85,6 +98,14 @@ mod tests {
         pacer.resume(0);
         pacer.woken_by_io(woken);
         (1..).find(|&poll| pacer.count_poll() && pacer.check(poll as Tick * PERIOD)).unwrap()
+    }
+
+    #[test]
+    fn only_a_timer_that_closely_follows_another_is_put_off() {
+        let pacer = Pacer::new();
+        pacer.fired(10 * PERIOD);
+        assert_eq!(pacer.alarm(10 * PERIOD + 1), 11 * PERIOD);
+        assert_eq!(pacer.alarm(11 * PERIOD + 1), 11 * PERIOD + 1);
     }
 
     #[test]

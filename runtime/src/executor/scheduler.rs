@@ -249,7 +249,13 @@ impl Scheduler {
         if self.pacer.check(now) {
             self.count_woken(|| self.poll_io());
         }
-        self.timers.fire(now);
+        self.fire_timers(now);
+    }
+
+    fn fire_timers(&self, now: Tick) {
+        if self.timers.fire(now) {
+            self.pacer.fired(now);
+        }
     }
 
     /// Tells the pacer how many tasks a turn of the reactor wakes.
@@ -273,10 +279,11 @@ impl Scheduler {
 
     #[inline(never)]
     fn idle(&self) {
-        self.count_woken(|| self.park(self.timers.next_deadline()));
+        let deadline = self.timers.next_deadline().map(|deadline| self.pacer.alarm(deadline));
+        self.count_woken(|| self.park(deadline));
         let now = clock::real_now();
         self.pacer.resume(now);
-        self.timers.fire(now);
+        self.fire_timers(now);
         self.prefetch_ready(|_| ());
     }
 

@@ -1,7 +1,6 @@
 //! `std.async.sync`. Each wait is as cancel safe as its namesake in [`crate::sync`].
 
 use std::ops::DerefMut;
-use std::sync::PoisonError;
 
 pub use self::{
     Barrier as RawBarrier, Mutex as RawMutex, MutexGuard as RawMutexGuard, RwLock as RawRwLock,
@@ -12,20 +11,21 @@ use super::{clamp_count, to_int};
 use crate::primitives::iter::Then;
 use crate::sync as inner;
 pub use crate::sync::{Notify, OwnedSemaphorePermit as SemaphorePermit, SemaphoreAcquireError};
+use crate::wait::Lock;
 
-/// A guard that can be written through `&self`, even from two threads. The lock is std's because
-/// the value's `Clone` runs under it.
-struct Settable<G>(std::sync::Mutex<G>);
+/// A guard that can be written through `&self`, even from two threads. The value's `Clone`
+/// runs under the lock, which no other primitive allows, but only this guard's users can wait for it.
+struct Settable<G>(Lock<G>);
 
 impl<T, G: DerefMut<Target = T>> Settable<G> {
     #[inline]
     fn new(guard: G) -> Self {
-        Self(std::sync::Mutex::new(guard))
+        Self(Lock::new(guard))
     }
 
     #[inline]
     fn with<R>(&self, visit: impl FnOnce(&mut T) -> R) -> R {
-        visit(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        visit(&mut self.0.lock())
     }
 
     #[inline]

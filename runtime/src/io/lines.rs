@@ -1,7 +1,7 @@
 //! Lines of text as a source, in bounded memory.
 
 use std::future::poll_fn;
-use std::io::{self, BufRead};
+use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::{fmt, mem};
@@ -75,6 +75,7 @@ impl<R> Lines<R> {
 }
 
 impl<R: AsyncBufRead + Unpin> Lines<R> {
+    #[inline]
     fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<Option<Line>>> {
         loop {
             ready!(budget::poll_available(cx));
@@ -85,15 +86,20 @@ impl<R: AsyncBufRead + Unpin> Lines<R> {
                 return Poll::Ready(Ok((!self.text().is_empty()).then(|| self.finish())));
             }
             if self.is_skipping {
-                let all = available;
-                let skipped = available.skip_until(b'\n')?;
-                self.is_skipping = all[skipped - 1] != b'\n';
+                let skipped = through_newline(available).len();
+                self.is_skipping = available[skipped - 1] != b'\n';
                 Pin::new(&mut self.reader).consume(skipped);
                 continue;
             }
             let most = self.max_length.saturating_add(BYTE_ORDER_MARK.len() + b"\r\n".len());
             available = &available[..available.len().min(most.saturating_sub(self.line.len()))];
-            let taken = available.read_until(b'\n', &mut self.line)?;
+            available = through_newline(available);
+            let taken = available.len();
+            if self.line.is_empty() {
+                self.line = available.to_vec();
+            } else {
+                self.line.extend_from_slice(available);
+            }
             Pin::new(&mut self.reader).consume(taken);
             if self.line.ends_with(b"\n") {
                 return Poll::Ready(Ok(Some(self.finish())));
@@ -106,8 +112,12 @@ impl<R: AsyncBufRead + Unpin> Lines<R> {
     }
 
     /// What has been read of this line, after any byte-order mark.
+    #[inline]
     fn text(&self) -> &[u8] {
-        self.line.strip_prefix(BYTE_ORDER_MARK).filter(|_| self.count == 0).unwrap_or(&self.line)
+        (self.count == 0)
+            .then(|| self.line.strip_prefix(BYTE_ORDER_MARK))
+            .flatten()
+            .unwrap_or(&self.line)
     }
 
     /// Whether no bytes that follow could make the unfinished line fit.
@@ -117,10 +127,13 @@ impl<R: AsyncBufRead + Unpin> Lines<R> {
         !may_become_a_mark && text.strip_suffix(b"\r").unwrap_or(text).len() > self.max_length
     }
 
+    #[inline(always)]
     fn finish(&mut self) -> Line {
         let mark = self.line.len() - self.text().len();
         let mut bytes = mem::take(&mut self.line);
-        bytes.drain(..mark);
+        if mark > 0 {
+            bytes.drain(..mark);
+        }
         if bytes.pop_if(|last| *last == b'\n').is_some() {
             bytes.pop_if(|last| *last == b'\r');
         }
@@ -136,6 +149,12 @@ impl<R: AsyncBufRead + Unpin> Lines<R> {
             bytes: error.into_bytes(),
         })
     }
+}
+
+/// `bytes` up to and including the first line feed, or all of them.
+#[inline]
+fn through_newline(bytes: &[u8]) -> &[u8] {
+    memchr::memchr(b'\n', bytes).map_or(bytes, |newline| &bytes[..=newline])
 }
 
 type Line = Result<String, BadLine>;

@@ -116,7 +116,7 @@ impl Generator<'_> {
                 }
                 (Step::Entry(key), changes) => {
                     let (key, entry) = (
-                        self.key(key, usage),
+                        self.key(key, place.local, usage),
                         if changes { quote!(entry_mut) } else { quote!(entry) },
                     );
                     quote!(*lang::#entry(#list, &#key))
@@ -131,18 +131,16 @@ impl Generator<'_> {
         if self.is_stable(index, usage) { value } else { self.hoist("index", value) }
     }
 
-    fn key(&mut self, key: &Expr, usage: Usage) -> TokenStream {
-        match key.place().filter(|_| self.is_stable(key, usage)) {
-            Some(place)
-                if matches!(
-                    self.variable(place.local).1,
-                    Held::As(Storage::Owned | Storage::Ref)
-                ) =>
-            {
-                self.place(place, Usage::default())
-            }
-            _ => operand(self.index(key, usage)),
-        }
+    /// A key of a dict in the variable `within`. It is borrowed where it can be, and else copied.
+    fn key(&mut self, key: &Expr, within: LocalId, usage: Usage) -> TokenStream {
+        let Some(place) = key.place() else { return operand(self.index(key, usage)) };
+        let is_apart = !usage.lasts
+            && place.local != within
+            && place.steps.iter().all(|step| matches!(step, Step::Field(_)));
+        let is_lent =
+            matches!(self.variable(place.local).1, Held::As(Storage::Owned | Storage::Ref))
+                && (is_apart || self.is_stable(key, usage));
+        if is_lent { self.place(place, Usage::default()) } else { operand(self.index(key, usage)) }
     }
 
     /// Whether an index can be evaluated where it stands, while its list is borrowed.

@@ -94,6 +94,27 @@ pub fn sum(values: &[i64]) -> i64 {
     total
 }
 
+/// The numbers, for `+=` on a place that is costly to find twice.
+pub trait AddTo {
+    /// `self += amount`.
+    fn add_to(&mut self, amount: Self);
+}
+
+impl AddTo for i64 {
+    #[inline]
+    #[track_caller]
+    fn add_to(&mut self, amount: Self) {
+        *self = self.strict_add(amount);
+    }
+}
+
+impl AddTo for f64 {
+    #[inline]
+    fn add_to(&mut self, amount: Self) {
+        *self += amount;
+    }
+}
+
 /// `range(start, end, step)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {

@@ -15,7 +15,7 @@ mod statics;
 mod text;
 
 pub use arithmetic::{
-    Range, count, divide, float_modulo, floor_div, int, modulo, power, sum, truncate,
+    AddTo, Range, count, divide, float_modulo, floor_div, int, modulo, power, sum, truncate,
 };
 pub use assertion::{Sides, assertion_failed, fail, ok, some, unequal};
 pub use clock::{DateTimeError, SplitDuration, VirtualClock, duration};

@@ -17,7 +17,7 @@ use crate::wait::{Lock, Operation, Shared, Turn, Wait, WaitQueue, Waiter, Wakes}
 ///     assert_eq!(answer.await, Ok(42));
 /// });
 /// ```
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub fn oneshot<T>() -> (OneshotSender<T>, OneshotReceiver<T>) {
     let state = || State {

@@ -66,7 +66,7 @@ impl<F: Future, G: FnMut(F::Output) -> T, T> Then<F, G> {
 impl<F: Future, G: FnMut(F::Output) -> T, T> Future for Then<F, G> {
     type Output = T;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<T> {
         let this = self.project();
         this.future.poll(cx).map(this.finish)

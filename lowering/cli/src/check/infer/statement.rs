@@ -216,6 +216,16 @@ impl Body<'_, '_, '_> {
                 span,
             );
         };
+        let has_lookup = place.steps.iter().any(|step| matches!(step, Step::Entry(_)));
+        if op == BinaryOp::Add
+            && has_lookup
+            && is_plain(value)
+            && [Ty::INT, Ty::FLOAT].contains(&target.ty)
+        {
+            // Nothing can come between the read and the write, so one lookup serves both.
+            let amount = self.check(value, &target.ty);
+            return self.syntax_call("add_to", vec![target, amount], span);
+        }
         if op == BinaryOp::Add && self.find_method(&target.ty, "__iadd__").is_some() {
             self.require_mutable(&target);
             let value = self.check(value, &target.ty);
@@ -322,6 +332,14 @@ impl Body<'_, '_, '_> {
     /// Binds every name of a loop's or scope's pattern afresh.
     pub(super) fn bind_all(&mut self, pattern: &ast::Pattern, ty: &Ty) -> Pattern {
         self.irrefutable(pattern, ty, &mut Self::declare)
+    }
+}
+
+/// Whether `value` is a literal, a name, or a field of one.
+fn is_plain(value: &ast::Expr) -> bool {
+    match &value.kind {
+        ast::ExprKind::Field { base, .. } => is_plain(base),
+        kind => matches!(kind, ast::ExprKind::Literal(_) | ast::ExprKind::Name(_)),
     }
 }
 

@@ -10,7 +10,7 @@ pub use sender::{Reserve, Sender, SenderPermit, Sending};
 
 use crate::wait::{Lock, Permits, Shared, WaitQueue, Wakes};
 
-/// An empty buffer larger than this is freed, so that a burst does not cost memory for good.
+/// A buffer larger than this shrinks as it empties, so that a burst does not cost memory for good.
 const KEPT_BYTES: usize = 64 << 10;
 
 /// Makes a channel that holds up to `capacity` values. Senders wait for room in turn.
@@ -29,21 +29,25 @@ const KEPT_BYTES: usize = 64 << 10;
 /// # Panics
 ///
 /// If `capacity` is zero.
+#[inline]
 #[track_caller]
 pub fn channel<T>(capacity: usize) -> (Sender<T>, Receiver<T>) {
     assert!(capacity > 0, "a channel's `capacity` must be positive");
-    let shared = Shared::new(Lock::new(State {
-        buffer: VecDeque::new(),
-        room: Permits::new(capacity),
-        waiting_receivers: WaitQueue::default(),
-        senders: 1,
-        receivers: 1,
-        closed: false,
-    }));
+    let shared = Shared::new_with(|| {
+        Lock::new(State {
+            buffer: VecDeque::new(),
+            room: Permits::new(capacity),
+            waiting_receivers: WaitQueue::default(),
+            senders: 1,
+            receivers: 1,
+            closed: false,
+        })
+    });
     (Sender { shared: Shared::clone(&shared) }, Receiver::new(shared))
 }
 
 /// Makes a channel that never makes a sender wait.
+#[inline]
 pub fn unbounded_channel<T>() -> (Sender<T>, Receiver<T>) {
     channel(usize::MAX)
 }
@@ -82,20 +86,23 @@ impl<T> State<T> {
 
     #[inline(always)]
     fn pop(&mut self, wakes: &mut Wakes) -> Option<T> {
-        let value = self.buffer.pop_front()?;
         if self.buffer.is_empty() {
+            return None;
+        }
+        // The value leaves last, so that a large one is not copied to be kept meanwhile.
+        self.room.release(1, wakes);
+        if self.buffer.len() == 1 && self.buffer.capacity() * size_of::<T>() > KEPT_BYTES {
             self.shrink();
         }
-        self.room.release(1, wakes);
-        Some(value)
+        self.buffer.pop_front()
     }
 
+    #[cold]
     fn shrink(&mut self) {
-        if self.buffer.capacity().saturating_mul(size_of::<T>()) > KEPT_BYTES {
-            self.buffer = VecDeque::new();
-        }
+        self.buffer.shrink_to_fit();
     }
 
+    #[inline]
     fn close(&mut self, wakes: &mut Wakes) {
         self.closed = true;
         self.room.waiters.release_all(wakes);

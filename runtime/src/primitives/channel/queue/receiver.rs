@@ -20,6 +20,7 @@ pub struct Receiver<T> {
 }
 
 impl<T> Receiver<T> {
+    #[inline]
     #[track_caller]
     pub(super) fn new(shared: Shared<Lock<State<T>>>) -> Self {
         Self { shared, stream: Waiter::new() }
@@ -84,6 +85,7 @@ impl<T> Stream for Receiver<T> {
 }
 
 impl<T> Clone for Receiver<T> {
+    #[inline]
     #[track_caller]
     fn clone(&self) -> Self {
         self.shared.lock().receivers += 1;
@@ -92,6 +94,7 @@ impl<T> Clone for Receiver<T> {
 }
 
 impl<T> Drop for Receiver<T> {
+    #[inline]
     fn drop(&mut self) {
         self.stream.cancel(&self.shared, &mut Take::<T, AS_STREAM>(PhantomData));
         let _unread = self.shared.update(|state, wakes| {
@@ -149,8 +152,10 @@ impl<T, const WANTS: u32> Operation for Take<T, WANTS> {
 
     #[inline(always)]
     fn attempt(&mut self, state: &mut State<T>, _: Turn, wakes: &mut Wakes) -> Option<Option<T>> {
-        let value = state.pop(wakes);
-        (value.is_some() || state.closed).then_some(value)
+        if state.buffer.is_empty() && !state.closed {
+            return None;
+        }
+        Some(state.pop(wakes))
     }
 
     fn abandon(&mut self, state: &mut State<T>, turn: Turn, wakes: &mut Wakes) {

@@ -57,6 +57,7 @@ impl<T> Sender<T> {
 }
 
 impl<T> Clone for Sender<T> {
+    #[inline]
     fn clone(&self) -> Self {
         self.shared.lock().senders += 1;
         Self { shared: Shared::clone(&self.shared) }
@@ -64,6 +65,7 @@ impl<T> Clone for Sender<T> {
 }
 
 impl<T> Drop for Sender<T> {
+    #[inline]
     fn drop(&mut self) {
         self.shared.update(|state, wakes| {
             state.senders -= 1;
@@ -134,6 +136,7 @@ impl<T> SenderPermit<T> {
 }
 
 impl<T> Drop for SenderPermit<T> {
+    #[inline]
     fn drop(&mut self) {
         if !self.used {
             self.sender.shared.update(|state, wakes| state.room.release(1, wakes));
@@ -197,11 +200,10 @@ impl<T> Operation for Put<T> {
     ) -> Option<Self::Output> {
         assert!(self.0.is_some(), "`send` was polled after it had completed");
         let room = TakeRoom(PhantomData).attempt(state, turn, wakes)?;
-        let value = self.0.take()?;
         if room.is_err() {
-            return Some(Err(SendError { value }));
+            return self.0.take().map(|value| Err(SendError { value }));
         }
-        state.push(value, wakes);
+        state.push(self.0.take()?, wakes);
         Some(Ok(()))
     }
 

@@ -102,7 +102,7 @@ fn crowd() -> Row {
             let semaphore = semaphore.clone();
             async move { u64::from(semaphore.acquire().await.is_ok()) }
         });
-        rt::joined(rt::spawn(async {}).await);
+        _ = rt::spawn(async {}).await;
         let stopwatch = Stopwatch::start();
         drop(gate);
         assert_eq!(served.await, ops);

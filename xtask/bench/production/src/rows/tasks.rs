@@ -127,7 +127,7 @@ fn abort() -> Row {
         for _ in 0..ops / BATCH {
             let sleeper = |_| rt::spawn(rt::sleep(Duration::from_secs(30)));
             let handles: Vec<_> = (0..BATCH).map(sleeper).collect();
-            rt::joined(rt::spawn(async {}).await);
+            _ = rt::spawn(async {}).await;
             handles.iter().for_each(|handle| handle.abort());
             for handle in handles {
                 cancelled += u64::from(handle.await.is_err_and(|error| error.is_cancelled()));

@@ -53,7 +53,7 @@ fn burst() -> Row {
 
 fn idle() -> Row {
     let cases = cases!([chaski, tokio, smol], async |_ops| {
-        rt::joined(rt::spawn_blocking(|| ()).await);
+        _ = rt::spawn_blocking(|| ()).await;
         let cpu = CpuClock::start();
         rt::sleep(Duration::from_millis(100)).await;
         cpu.per(1) / 1e3

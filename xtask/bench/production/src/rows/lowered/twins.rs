@@ -1,4 +1,5 @@
-//! The Incan programs beside this file, as a person would write them in Rust.
+//! The Incan programs beside this file, as a person would write them in Rust. Where a sum could
+//! otherwise be vectorized, it checks for overflow as Incan's does.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -29,7 +30,7 @@ pub async fn batches(left: u64) -> i64 {
     let calibrate = |reading| if reading % 64 == 0 { Err(reading) } else { Ok(reading * 3) };
     let mut total = 0;
     let _outcome = (Readings { left, state: 1 }.map(calibrate).results())
-        .for_each_batch(500, |batch| total += batch.iter().sum::<i64>())
+        .for_each_batch(500, |batch| total = batch.iter().copied().fold(total, i64::strict_add))
         .ignore_item_errors()
         .await;
     total
