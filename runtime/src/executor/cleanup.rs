@@ -121,6 +121,11 @@ impl Owners {
     /// What a task that has finished must still wait for.
     #[inline(always)]
     pub(super) fn take(&self, task: TaskId) -> Option<Owner> {
+        if self.tasks.borrow().is_empty() { None } else { self.remove(task) }
+    }
+
+    #[inline(never)]
+    fn remove(&self, task: TaskId) -> Option<Owner> {
         let orphans = self.tasks.borrow_mut().get_mut(task.index() as usize)?.take()?;
         Some(Owner(Cell::new(Some(orphans))))
     }

@@ -22,27 +22,42 @@ const KEPT_BYTES: usize = 1 << 20;
 /// A free block, which starts with the next one of its class.
 type Link = Option<NonNull<u8>>;
 
-/// A size of block.
+/// A kind of block, worked out at compile time. Its size is never zero.
 #[derive(Clone, Copy)]
-struct Class(usize);
+pub(crate) struct Shape {
+    layout: Layout,
+    /// `CLASSES` or more if no pool keeps such blocks.
+    class: usize,
+}
 
-impl Class {
-    /// The smallest class whose blocks can hold `layout`.
-    #[inline(always)]
-    fn of(layout: Layout) -> Option<Self> {
-        let class = match layout.size().div_ceil(WORD) {
-            words @ ..SMALL_CLASSES => words.max(1),
-            _ => SMALL_CLASSES + layout.size().div_ceil(LARGE_STEP),
+impl Shape {
+    /// The smallest block that a pool keeps and that can hold a `T`, if there is one.
+    pub(crate) const fn of<T>() -> Self {
+        let class = match size_of::<T>().div_ceil(WORD) {
+            0 => 1,
+            words @ ..SMALL_CLASSES => words,
+            _ => SMALL_CLASSES + size_of::<T>().div_ceil(LARGE_STEP),
         };
-        (layout.align() <= WORD && class < CLASSES).then_some(Self(class))
+        if align_of::<T>() <= WORD && class < CLASSES {
+            Self::of_class(class)
+        } else {
+            Self::unpooled::<T>()
+        }
     }
 
-    #[inline(always)]
-    fn layout(self) -> Layout {
-        let size =
-            self.0.checked_sub(SMALL_CLASSES).map_or(self.0 * WORD, |steps| steps * LARGE_STEP);
-        // SAFETY: the alignment is a power of two, and the size at most 8 KiB.
-        unsafe { Layout::from_size_align_unchecked(size, WORD) }
+    /// For a block that is made on another thread, and so would only pile up in a pool.
+    pub(super) const fn unpooled<T>() -> Self {
+        assert!(size_of::<T>() > 0);
+        Self { layout: Layout::new::<T>(), class: CLASSES }
+    }
+
+    const fn of_class(class: usize) -> Self {
+        let size = match class.checked_sub(SMALL_CLASSES) {
+            Some(steps) => steps * LARGE_STEP,
+            None => class * WORD,
+        };
+        let Ok(layout) = Layout::from_size_align(size, WORD) else { unreachable!() };
+        Self { layout, class }
     }
 }
 
@@ -58,29 +73,30 @@ impl Pool {
 
     /// A pool that is full of other sizes would never keep this one, so it starts again.
     #[inline(always)]
-    fn take(&self, class: Class) -> Link {
-        let block = self.pop(class);
-        if block.is_none() && self.bytes.get() >= KEPT_BYTES {
+    fn take(&self, shape: Shape) -> Link {
+        let block = self.pop(shape);
+        if block.is_none() && shape.class < CLASSES && self.bytes.get() >= KEPT_BYTES {
             self.clear();
         }
         block
     }
 
     #[inline(always)]
-    fn pop(&self, class: Class) -> Link {
-        let block = self.free[class.0].get()?;
+    fn pop(&self, shape: Shape) -> Link {
+        let first = self.free.get(shape.class)?;
+        let block = first.get()?;
         // SAFETY: `free` wrote a link at the start of the block.
-        self.free[class.0].set(unsafe { block.cast::<Link>().read() });
-        self.bytes.set(self.bytes.get() - class.layout().size());
+        first.set(unsafe { block.cast::<Link>().read() });
+        self.bytes.set(self.bytes.get() - shape.layout.size());
         Some(block)
     }
 
     #[cold]
     fn clear(&self) {
-        for class in (0..CLASSES).map(Class).take_while(|_| self.bytes.get() > 0) {
-            while let Some(block) = self.pop(class) {
+        for shape in (1..CLASSES).map(Shape::of_class).take_while(|_| self.bytes.get() > 0) {
+            while let Some(block) = self.pop(shape) {
                 // SAFETY: the block was allocated with its class's layout.
-                unsafe { alloc::dealloc(block.as_ptr(), class.layout()) };
+                unsafe { alloc::dealloc(block.as_ptr(), shape.layout) };
             }
         }
     }
@@ -92,41 +108,26 @@ impl Drop for Pool {
     }
 }
 
-/// A layout that holds `layout` and that no pool keeps. It is for a block that no pool gave out,
-/// which would pile up in one.
-pub(super) const fn unpooled(layout: Layout) -> Layout {
-    match layout.align_to(2 * WORD) {
-        Ok(layout) => layout,
-        Err(_) => layout,
-    }
-}
-
-/// A block for a type with this layout, whose size is not zero.
 #[inline(always)]
-pub(crate) fn allocate(pool: Option<&Pool>, layout: Layout) -> NonNull<u8> {
-    assert!(layout.size() > 0);
-    let class = Class::of(layout);
-    let layout = class.map_or(layout, Class::layout);
-    let recycled = pool.zip(class).and_then(|(pool, class)| pool.take(class));
+pub(crate) fn allocate(pool: Option<&Pool>, shape: Shape) -> NonNull<u8> {
+    let recycled = pool.and_then(|pool| pool.take(shape));
     // SAFETY: the size is not zero.
-    let block = recycled.or_else(|| NonNull::new(unsafe { alloc::alloc(layout) }));
-    block.unwrap_or_else(|| alloc::handle_alloc_error(layout))
+    let block = recycled.or_else(|| NonNull::new(unsafe { alloc::alloc(shape.layout) }));
+    block.unwrap_or_else(|| alloc::handle_alloc_error(shape.layout))
 }
 
 /// # Safety
 ///
-/// `block` came from [`allocate`] with `layout`, and is not used again.
+/// `block` came from [`allocate`] with `shape`, and is not used again.
 #[inline(always)]
-pub(crate) unsafe fn free(block: NonNull<u8>, layout: Layout) {
-    let class = Class::of(layout);
-    let layout = class.map_or(layout, Class::layout);
-    context::with(|scheduler| match scheduler.map(|scheduler| &scheduler.pool).zip(class) {
-        Some((pool, class)) if pool.bytes.get() < KEPT_BYTES => {
+pub(crate) unsafe fn free(block: NonNull<u8>, shape: Shape) {
+    context::with(|scheduler| match scheduler.map(|scheduler| &scheduler.pool) {
+        Some(pool) if shape.class < CLASSES && pool.bytes.get() < KEPT_BYTES => {
             // SAFETY: the block is ours, and is large and aligned enough for a link.
-            unsafe { block.cast::<Link>().write(pool.free[class.0].replace(Some(block))) };
-            pool.bytes.set(pool.bytes.get() + layout.size());
+            unsafe { block.cast::<Link>().write(pool.free[shape.class].replace(Some(block))) };
+            pool.bytes.set(pool.bytes.get() + shape.layout.size());
         }
         // SAFETY: it came from the global allocator with this layout.
-        _ => unsafe { alloc::dealloc(block.as_ptr(), layout) },
+        _ => unsafe { alloc::dealloc(block.as_ptr(), shape.layout) },
     });
 }

@@ -196,3 +196,19 @@ impl Slots {
         (!old.slots.is_empty()).then(|| old.slots.into_iter().filter_map(|slot| slot.task))
     }
 }
+
+#[cfg(all(test, not(chaski_loom)))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mark_tells_the_slots_queued_since_from_those_before() {
+        let mut slots = Slots::new(Stamps::new(0));
+        let start = slots.mark();
+        slots.insert(|_| None);
+        let middle = slots.mark();
+        (0..2).for_each(|_| _ = slots.insert(|_| None));
+        let since = |mark| Vec::from_iter(slots.ready_since(mark));
+        assert_eq!([start, middle, slots.mark()].map(since), [vec![0, 1, 2], vec![1, 2], vec![]]);
+    }
+}

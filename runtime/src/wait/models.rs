@@ -6,7 +6,7 @@ use loom::cell::Cell;
 use loom::future::block_on;
 use loom::thread;
 
-use super::Lock;
+use super::{Lock, Shared};
 use crate::channel::channel;
 use crate::sync::Mutex;
 
@@ -17,17 +17,18 @@ fn model(preemptions: usize, run: impl Fn() + Send + Sync + 'static) {
     builder.check(run);
 }
 
-/// The first lock biases it, and loom's cell reports any unordered access.
+/// The first lock biases it unless it is born so, and loom's cell reports any unordered access.
 #[test]
 fn the_lock_is_exclusive_while_its_bias_is_earned_and_revoked() {
-    for biased_first in [false, true] {
+    for (born_biased, locked_first) in [(false, false), (false, true), (true, false)] {
         model(4, move || {
-            let lock = Arc::new(Lock::new(Cell::new(0)));
+            let new = if born_biased { Lock::biased } else { Lock::new };
+            let lock = Arc::new(new(Cell::new(0)));
             let add = |lock: &Lock<Cell<u8>>| {
                 let count = lock.lock();
                 count.set(count.get() + 1);
             };
-            if biased_first {
+            if locked_first {
                 drop(lock.lock());
             }
             let other = Arc::clone(&lock);
@@ -35,6 +36,32 @@ fn the_lock_is_exclusive_while_its_bias_is_earned_and_revoked() {
             (0..2).for_each(|_| add(&lock));
             thread.join().unwrap();
             assert_eq!(lock.lock().get(), 4);
+        });
+    }
+}
+
+/// loom reports a leak, a second drop, and a drop that is not ordered after the other's read.
+#[test]
+fn the_last_handle_drops_the_value_once_whichever_thread_has_it() {
+    struct Watched(Cell<u8>, #[expect(dead_code)] loom::sync::Arc<()>);
+    // SAFETY: it is only read until it is dropped, which is what loom checks.
+    #[expect(unsafe_code)]
+    unsafe impl Sync for Watched {}
+
+    impl Drop for Watched {
+        fn drop(&mut self) {
+            assert_eq!(self.0.replace(0), 7);
+        }
+    }
+
+    for new in [Shared::new_with, Shared::biased] {
+        model(4, move || {
+            let here = new(|| Watched(Cell::new(7), loom::sync::Arc::new(())));
+            let there = here.clone();
+            let thread = thread::spawn(move || assert_eq!(there.clone().0.get(), 7));
+            assert_eq!(here.0.get(), 7);
+            drop(here);
+            thread.join().unwrap();
         });
     }
 }

@@ -1,7 +1,6 @@
 //! Shared ownership of a primitive's state, with no atomic instruction while it stays on a thread.
 #![allow(unsafe_code)]
 
-use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
@@ -9,7 +8,8 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::ptr::NonNull;
 
 use super::Lock;
-use crate::executor::{context, pool};
+use crate::executor::context;
+use crate::executor::pool::{self, Shape};
 
 /// Like an `Arc`, but its count is under a [`Lock`], which can be biased, and its memory is
 /// recycled like a task's.
@@ -21,6 +21,10 @@ pub(crate) struct Shared<T> {
 struct Block<T> {
     handles: Lock<usize>,
     value: T,
+}
+
+impl<T> Block<T> {
+    const SHAPE: Shape = Shape::of::<Self>();
 }
 
 // SAFETY: as for `Arc`: any handle can lend the value out, or be the one that drops it.
@@ -53,7 +57,7 @@ impl<T> Shared<T> {
     #[inline(always)]
     fn allocate(lock: impl FnOnce(usize) -> Lock<usize>, make: impl FnOnce() -> T) -> Self {
         let block = context::with(|scheduler| {
-            pool::allocate(scheduler.map(|scheduler| &scheduler.pool), Layout::new::<Block<T>>())
+            pool::allocate(scheduler.map(|scheduler| &scheduler.pool), Block::<T>::SHAPE)
         });
         let block = block.cast::<Block<T>>();
         // SAFETY: the memory has the block's layout.
@@ -96,7 +100,7 @@ impl<T> Shared<T> {
                 // SAFETY: `new` allocated it, and the value is gone, also if dropping it panicked.
                 unsafe {
                     (&raw mut (*self.0.as_ptr()).handles).drop_in_place();
-                    pool::free(self.0.cast(), Layout::new::<Block<T>>());
+                    pool::free(self.0.cast(), Block::<T>::SHAPE);
                 }
             }
         }

@@ -154,3 +154,23 @@ fn a_mutex_is_exclusive_across_runtimes_and_foreign_executors() {
         assert_eq!(count.into_inner(), Some(6000));
     });
 }
+
+#[test]
+fn primitives_that_are_born_biased_still_cross_threads() {
+    chaski::block_on(async {
+        // Enough that stay here for those that follow to skip their trial.
+        for value in 0..50_000 {
+            let (reply, answer) = oneshot();
+            reply.send(value).unwrap();
+            assert_eq!(answer.await, Ok(value));
+        }
+        let (replies, answers): (Vec<_>, Vec<_>) = (0..200).map(|_| oneshot()).unzip();
+        let server = std::thread::spawn(|| {
+            replies.into_iter().enumerate().for_each(|(value, reply)| reply.send(value).unwrap());
+        });
+        for (value, answer) in answers.into_iter().enumerate() {
+            assert_eq!(answer.await, Ok(value));
+        }
+        server.join().unwrap();
+    });
+}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use chaski::Runtime;
-use chaski::channel::{channel, unbounded_channel};
+use chaski::channel::{channel, oneshot, unbounded_channel};
 use chaski::sync::Mutex;
 use chaski::task::{spawn, yield_now};
 use chaski::time::{sleep, timeout};
@@ -44,6 +44,16 @@ fn waiting_on_a_channel_or_a_lock_allocates_nothing_once_warm() {
         yield_now().await
     };
     assert_eq!(steady_allocations(async || _ = futures::join!(hold(), hold(), hold())), 0);
+}
+
+#[test]
+fn a_oneshot_allocates_nothing_once_warm() {
+    let ask = async || {
+        let (reply, answer) = oneshot();
+        spawn(async move { reply.send(1) });
+        assert_eq!(answer.await, Ok(1));
+    };
+    assert_eq!(steady_allocations(ask), 0);
 }
 
 #[test]

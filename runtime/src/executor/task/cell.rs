@@ -13,7 +13,6 @@
 //! touches the stage. A claim on the task's own thread cannot race with it, and uses plain stores.
 #![allow(unsafe_code)]
 
-use std::alloc::Layout;
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::pin::Pin;
@@ -22,7 +21,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::task::{Context, Poll, Waker};
 
 use super::{JoinHandle, TaskJoinError};
-use crate::executor::pool::{self, Pool};
+use crate::executor::pool::{self, Pool, Shape};
 use crate::executor::unwind::{self, Payload};
 use crate::executor::{Hooks, TaskId, Wakeup, context, events, id};
 use crate::sys::sync::{AtomicPtr, AtomicUsize};
@@ -62,18 +61,17 @@ struct Vtable {
     discard: unsafe fn(NonNull<Header>),
     /// Has a later panic displace the outcome.
     spoil: unsafe fn(&Header, NonNull<u8>, Payload),
-    layout: Layout,
+    shape: Shape,
     stage_offset: usize,
 }
 
 impl<F: Future, const POOLED: bool> Cell<F, POOLED> {
-    const LAYOUT: Layout =
-        if POOLED { Layout::new::<Self>() } else { pool::unpooled(Layout::new::<Self>()) };
+    const SHAPE: Shape = if POOLED { Shape::of::<Self>() } else { Shape::unpooled::<Self>() };
     const VTABLE: &'static Vtable = &Vtable {
         advance: Self::advance,
         discard: Self::discard,
         spoil: Header::spoil::<F::Output>,
-        layout: Self::LAYOUT,
+        shape: Self::SHAPE,
         stage_offset: std::mem::offset_of!(Self, stage),
     };
 
@@ -109,7 +107,7 @@ impl<F: Future, const POOLED: bool> Cell<F, POOLED> {
         // SAFETY: the stage holds the outcome, and nothing uses the cell afterwards.
         unsafe {
             unwind::contain(|| ManuallyDrop::drop(&mut (*cell).stage.outcome));
-            pool::free(header.cast(), Self::LAYOUT);
+            pool::free(header.cast(), Self::SHAPE);
         }
     }
 }
@@ -161,7 +159,7 @@ fn allocate<F: Future + 'static, const POOLED: bool>(
     future: F,
     pool: Option<&Pool>,
 ) -> (Task, JoinHandle<F::Output>) {
-    let cell = pool::allocate(pool, Cell::<F, POOLED>::LAYOUT).cast::<Cell<F, POOLED>>();
+    let cell = pool::allocate(pool, Cell::<F, POOLED>::SHAPE).cast::<Cell<F, POOLED>>();
     let header = Header {
         vtable: Cell::<F, POOLED>::VTABLE,
         joiner: AtomicPtr::new(ptr::null_mut()),
@@ -352,7 +350,7 @@ impl<T> Claim<T> {
         // SAFETY: the cell is published, so it is ours and its stage holds an `Outcome<T>`.
         unsafe {
             let outcome = cell.byte_add(vtable.stage_offset).cast::<Outcome<T>>().read();
-            pool::free(cell.cast(), vtable.layout);
+            pool::free(cell.cast(), vtable.shape);
             Poll::Ready(outcome)
         }
     }
