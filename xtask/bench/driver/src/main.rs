@@ -62,7 +62,11 @@ impl Options {
     }
 
     fn measure(&self, suite: &Suite, row: Row) -> Outcome {
-        let rounds = if self.instructions || row.slow { 1 } else { self.rounds };
+        let rounds = match (self.instructions, row.slow) {
+            (true, _) => 1,
+            (false, true) => self.rounds.min(3),
+            (false, false) => self.rounds,
+        };
         let unit = if self.instructions { Unit::Instructions } else { row.unit };
         let mut outcome = Outcome::new(&row, unit);
         for _ in 0..rounds {

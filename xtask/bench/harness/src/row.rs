@@ -14,7 +14,7 @@ pub struct Row {
     pub ops: u64,
     pub unit: Unit,
     pub targets: Vec<Target>,
-    /// A slow row runs only on request, and only once.
+    /// A slow row runs only on request, and for three rounds at most.
     pub slow: bool,
     pub cases: Vec<Case>,
 }

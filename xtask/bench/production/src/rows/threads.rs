@@ -192,8 +192,7 @@ fn first_hand_over() -> Row {
         });
         other.join().unwrap()
     }));
-    let about = "first send from another thread on a busy channel, in a process with threads";
-    Row::new("thread/first", about, 10_000, cases)
+    Row::new("thread/first", "first hand-over in a process that already has threads", 10_000, cases)
         .unit(Unit::Microseconds)
         .target(Target::AtMost(50.0))
 }
