@@ -16,7 +16,7 @@ use std::task::{Context, Poll, ready};
 use super::policy::{self, WithPolicy};
 use super::task::Finished;
 use super::unwind::{self, Payload};
-use super::{Scheduler, TaskId, Wakeup, context};
+use super::{Epitaph, Scheduler, TaskId, Wakeup, context};
 
 /// Waits for the cleanup that was orphaned under it. It allocates nothing until there is some.
 #[derive(Default)]
@@ -36,17 +36,36 @@ struct Orphans {
 /// What waits for the orphans of an owner that is gone.
 enum Heir {
     /// A task is not complete until the cleanup that it orphaned has run.
-    Task(Finished),
+    Task(Finished, Epitaph),
     Owner(Orphan),
 }
 
-impl Drop for Orphans {
-    fn drop(&mut self) {
+impl Orphans {
+    /// Tells the heir that all have ended, and returns it if it is another owner.
+    fn conclude(&mut self) -> Option<Rc<Self>> {
         self.kept.get_mut().clear();
-        match (self.heir.take(), self.first_panic.take()) {
-            (Some(Heir::Task(finished)), Some(payload)) => finished.publish_panic(payload),
-            (Some(Heir::Owner(orphan)), Some(payload)) => orphan.panicked(payload),
-            _ => {}
+        let panic = self.first_panic.take();
+        match self.heir.take()? {
+            Heir::Task(finished, epitaph) => {
+                if let Some(payload) = panic {
+                    epitaph.blame(|| finished.publish_panic(payload));
+                }
+                None
+            }
+            Heir::Owner(orphan) => {
+                panic.into_iter().for_each(|payload| orphan.panicked(payload));
+                Some(Rc::clone(&orphan.0))
+            }
+        }
+    }
+}
+
+impl Drop for Orphans {
+    // In a loop, since a chain of heirs can be longer than the stack is deep.
+    fn drop(&mut self) {
+        let mut heir = self.conclude();
+        while let Some(mut last) = heir.and_then(Rc::into_inner) {
+            heir = last.conclude();
         }
     }
 }
@@ -173,9 +192,9 @@ pub(crate) fn drop_when_complete(value: impl Any) {
 impl Owner {
     /// Gives a task's result to its handle once the task's orphans have ended.
     #[cold]
-    pub(super) fn publish_when_quiescent(self, finished: Finished) {
+    pub(super) fn publish_when_quiescent(self, finished: Finished, epitaph: Epitaph) {
         if let Some(orphans) = self.0.take() {
-            orphans.heir.set(Some(Heir::Task(finished)));
+            orphans.heir.set(Some(Heir::Task(finished, epitaph)));
         }
     }
 

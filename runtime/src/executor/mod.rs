@@ -32,14 +32,14 @@ pub(crate) use id::TaskId;
 #[cfg(feature = "testing")]
 pub(crate) use inbox::CountedJob;
 #[cfg(feature = "testing")]
-pub(crate) use observer::{Hooks, Note, Site, WaitMark};
+pub(crate) use observer::{Epitaph, Hooks, Note, Site, WaitMark};
 pub(crate) use registry::fire_elsewhere;
 pub use runtime::{Runtime, Spawner, block_on};
 #[cfg(feature = "testing")]
 pub(crate) use scheduler::Ran;
 pub(crate) use scheduler::Scheduler;
 #[cfg(not(feature = "testing"))]
-pub(crate) use site::{Hooks, Note, Site, WaitMark};
+pub(crate) use site::{Epitaph, Hooks, Note, Site, WaitMark};
 pub(crate) use task::SendTask;
 pub use task::{JoinHandle, TaskJoinError};
 pub(crate) use wakeup::Wakeup;

@@ -196,7 +196,7 @@ impl Scheduler {
                 events::finished(id);
                 match self.owners.take(id) {
                     None => finished.publish(),
-                    Some(owner) => owner.publish_when_quiescent(finished),
+                    Some(owner) => owner.publish_when_quiescent(finished, self.hooks.epitaph(id)),
                 }
             }
         }

@@ -13,6 +13,8 @@ pub(crate) struct Note(());
 
 pub(crate) struct WaitMark(());
 
+pub(crate) struct Epitaph(());
+
 #[derive(Default)]
 pub(crate) struct Hooks(());
 
@@ -60,7 +62,19 @@ impl WaitMark {
     pub(crate) fn retract(self) {}
 }
 
+impl Epitaph {
+    #[inline(always)]
+    pub(super) fn blame(self, fail: impl FnOnce()) {
+        fail();
+    }
+}
+
 impl Hooks {
+    #[inline(always)]
+    pub(super) fn epitaph(&self, _task: TaskId) -> Epitaph {
+        Epitaph(())
+    }
+
     #[inline(always)]
     pub(super) fn spawned<F>(&self, _task: TaskId) {}
 

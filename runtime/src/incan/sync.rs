@@ -17,6 +17,8 @@ use crate::wait::Lock;
 /// runs under the lock, which no other primitive allows, but only this guard's users can wait for it.
 struct Settable<G>(Lock<G>);
 
+impl<G> std::panic::UnwindSafe for Settable<G> {}
+
 impl<T, G: DerefMut<Target = T>> Settable<G> {
     #[inline]
     fn new(guard: G) -> Self {

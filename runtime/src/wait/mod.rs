@@ -2,7 +2,7 @@
 //!
 //! A primitive keeps its state, with a [`WaitQueue`], in a [`Lock`]. Each way to wait on it is an
 //! [`Operation`], and [`Wait`] turns that into a fair, cancel-safe future. No code of the user's
-//! runs under the lock: no poll, drop, clone or foreign waker.
+//! runs under that lock: no poll, drop, clone or foreign waker.
 
 mod credit;
 mod lock;

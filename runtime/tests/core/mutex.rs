@@ -47,3 +47,13 @@ fn an_owned_guard_outlives_every_handle() {
     guard.push(2);
     assert_eq!(*guard, [1, 2]);
 }
+
+#[test]
+fn a_lock_may_hold_references_to_what_is_declared_after_it() {
+    chaski::block_on(async {
+        let seen = Mutex::new(Vec::new());
+        let name = String::from("late");
+        seen.lock().await.push(&name);
+        assert_eq!(*seen.lock().await, ["late"]);
+    });
+}

@@ -5,6 +5,7 @@ use chaski::task::{spawn, yield_now};
 use chaski::testing::run;
 use chaski::time::{self, Instant, sleep};
 use chaski::{Runtime, structured};
+use futures::FutureExt;
 
 use crate::support::{Drops, Log, Manual, ms, panic_message};
 
@@ -189,4 +190,21 @@ fn dropping_the_runtime_drops_what_is_left_exactly_once() {
     });
     drop(runtime);
     assert_eq!((drops.count(), log.events().len()), (2, 0));
+}
+
+#[test]
+fn cleanup_that_was_passed_up_a_very_long_chain_of_owners_ends_without_recursion() {
+    let log = Log::default();
+    run(async |_| {
+        let mut attempt = cleaned(&log, "first", pending()).boxed_local();
+        for _ in 0..100_000 {
+            assert!(futures::poll!(&mut attempt).is_pending());
+            let next = structured::race((async move {
+                drop(attempt);
+                pending::<()>().await
+            },));
+            attempt = next.boxed_local();
+        }
+    });
+    assert_eq!(log.events(), ["first"]);
 }

@@ -255,6 +255,27 @@ fn so_does_that_of_a_blocking_job() {
 }
 
 #[test]
+fn a_late_panic_of_cleanup_names_its_own_task_and_not_the_next_in_its_slot() {
+    let report = report(Harness::new(), FailureKind::UnobservedPanic, async |clock| {
+        let region = with_cleanup(async |cleanup| {
+            cleanup.defer_async(async {
+                sleep(secs(1)).await;
+                panic!("flush failed");
+            });
+            pending::<()>().await
+        });
+        let guilty = spawn(region).named("guilty");
+        clock.settle().await;
+        guilty.abort();
+        clock.settle().await;
+        spawn(sleep(secs(2))).named("innocent");
+        sleep(secs(3)).await;
+    });
+    assert_says(&report, "task 1 `guilty`");
+    assert!(!report.contains("innocent"), "{report}");
+}
+
+#[test]
 fn a_panic_in_a_leftover_tasks_destructor_fails_the_test() {
     let message = panic_message(|| {
         run(async |_| {

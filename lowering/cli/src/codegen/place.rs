@@ -98,7 +98,10 @@ impl Generator<'_> {
                 if usage.changes { quote!(*#name.borrow_mut()) } else { quote!(*#name.borrow()) }
             }
         };
+        let last_hoisted = place.steps.iter().rposition(|step| !self.is_stable_step(step, usage));
         for (position, step) in place.steps.iter().enumerate() {
+            // An index that is evaluated ahead of the place must not overtake an earlier one.
+            let usage = Usage { lasts: usage.lasts || Some(position) < last_hoisted, ..usage };
             let list = if usage.changes { quote!(&mut #tokens) } else { quote!(&#tokens) };
             let is_reference = position == 0 && held != Held::InCell;
             let list = referent(&tokens).filter(|_| is_reference).unwrap_or(list);
@@ -116,7 +119,7 @@ impl Generator<'_> {
                 }
                 (Step::Entry(key), changes) => {
                     let (key, entry) = (
-                        self.key(key, place.local, usage),
+                        self.key(key, usage),
                         if changes { quote!(entry_mut) } else { quote!(entry) },
                     );
                     quote!(*lang::#entry(#list, &#key))
@@ -131,16 +134,18 @@ impl Generator<'_> {
         if self.is_stable(index, usage) { value } else { self.hoist("index", value) }
     }
 
-    /// A key of a dict in the variable `within`. It is borrowed where it can be, and else copied.
-    fn key(&mut self, key: &Expr, within: LocalId, usage: Usage) -> TokenStream {
-        let Some(place) = key.place() else { return operand(self.index(key, usage)) };
-        let is_apart = !usage.lasts
-            && place.local != within
-            && place.steps.iter().all(|step| matches!(step, Step::Field(_)));
-        let is_lent =
-            matches!(self.variable(place.local).1, Held::As(Storage::Owned | Storage::Ref))
-                && (is_apart || self.is_stable(key, usage));
-        if is_lent { self.place(place, Usage::default()) } else { operand(self.index(key, usage)) }
+    fn key(&mut self, key: &Expr, usage: Usage) -> TokenStream {
+        match key.place().filter(|_| self.is_stable(key, usage)) {
+            Some(place)
+                if matches!(
+                    self.variable(place.local).1,
+                    Held::As(Storage::Owned | Storage::Ref)
+                ) =>
+            {
+                self.place(place, Usage::default())
+            }
+            _ => operand(self.index(key, usage)),
+        }
     }
 
     /// Whether an index can be evaluated where it stands, while its list is borrowed.
@@ -175,10 +180,14 @@ impl Generator<'_> {
     }
 
     pub(super) fn has_stable_indices(&self, place: &Place, usage: Usage) -> bool {
-        place.steps.iter().all(|step| match step {
+        place.steps.iter().all(|step| self.is_stable_step(step, usage))
+    }
+
+    fn is_stable_step(&self, step: &Step, usage: Usage) -> bool {
+        match step {
             Step::Field(_) => true,
             Step::Item(index) | Step::Entry(index) => self.is_stable(index, usage),
-        })
+        }
     }
 
     /// Evaluates `value` before the expression in progress, and names it.

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::panic::Location;
 use std::rc::Rc;
 
-use super::{Culprit, Entry, Name, Observer, Role, TaskPanic, Wait};
+use super::{Culprit, Entry, Name, Observer, Role, TaskPanic, TaskRecord, Wait};
 use crate::executor::{TaskId, TaskJoinError, context};
 
 thread_local! {
@@ -28,6 +28,9 @@ pub(crate) struct Note {
 
 /// How many waits the running task had begun in this poll.
 pub(crate) struct WaitMark(usize);
+
+/// The record of a task that has given up its slot, but whose cleanup may yet panic.
+pub(crate) struct Epitaph(Option<Box<TaskRecord>>);
 
 /// A runtime's observer, if it has one.
 #[derive(Default)]
@@ -140,7 +143,21 @@ impl WaitMark {
     }
 }
 
+impl Epitaph {
+    /// Reports the panic that `fail` records as this task's, whoever has its slot by now.
+    pub(in crate::executor) fn blame(self, fail: impl FnOnce()) {
+        Observer::with(|observer| observer.next_culprit.set(self.0));
+        fail();
+        Observer::with(|observer| observer.next_culprit.set(None));
+    }
+}
+
 impl Hooks {
+    pub(in crate::executor) fn epitaph(&self, task: TaskId) -> Epitaph {
+        let record = |observer: &Observer| observer.tasks.borrow()[task.index() as usize].clone();
+        Epitaph(self.0.as_deref().map(record).map(Box::new))
+    }
+
     #[inline]
     pub(in crate::executor) fn spawned<F>(&self, task: TaskId) {
         if let Some(observer) = &self.0 {

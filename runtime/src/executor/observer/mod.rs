@@ -10,7 +10,7 @@ use std::rc::Rc;
 use slab::Slab;
 use smallvec::SmallVec;
 
-pub(crate) use hooks::{Hooks, Note, Site, WaitMark};
+pub(crate) use hooks::{Epitaph, Hooks, Note, Site, WaitMark};
 
 use super::{TaskId, TaskJoinError, context};
 
@@ -46,6 +46,7 @@ pub(crate) struct Observer {
     pub(crate) spawn_site: Cell<Option<Site>>,
     spawn_name: Cell<Option<&'static str>>,
     spawned: Cell<u32>,
+    next_culprit: Cell<Option<Box<TaskRecord>>>,
 }
 
 /// The task that is being polled, or was last.
@@ -174,7 +175,9 @@ impl Observer {
     }
 
     fn panicked(&self, slot: u32, error: &TaskJoinError) {
-        if let Some(culprit) = self.tasks.borrow().get(slot as usize).cloned().map(Culprit::Task) {
+        let named = self.next_culprit.take().map(|task| *task);
+        let task = named.or_else(|| self.tasks.borrow().get(slot as usize).cloned());
+        if let Some(culprit) = task.map(Culprit::Task) {
             let panic = TaskPanic { culprit, error: error.clone(), place: self.panic_place.take() };
             self.panics.borrow_mut().push(panic);
         }

@@ -10,7 +10,8 @@
 //! ```
 //!
 //! Whichever side finds the other's mark frees the cell. Until `PUBLISHED`, only the task's side
-//! touches the stage. A claim on the task's own thread cannot race with it, and uses plain stores.
+//! touches the stage. While the running runtime holds the task, a claim cannot race with it, and
+//! uses plain stores.
 #![allow(unsafe_code)]
 
 use std::marker::PhantomData;

@@ -190,6 +190,7 @@ impl Body<'_, '_, '_> {
         span: Span,
         out: &mut Vec<Expr>,
     ) -> Expr {
+        let is_inert = is_plain(value) && is_plain_lookup(target);
         let mut target = self.infer(target, None);
         let ExprKind::Place(place) = &mut target.kind else {
             self.infer(value, Some(&Ty::UNKNOWN));
@@ -216,15 +217,17 @@ impl Body<'_, '_, '_> {
                 span,
             );
         };
-        let has_lookup = place.steps.iter().any(|step| matches!(step, Step::Entry(_)));
+        let is_number = [Ty::INT, Ty::FLOAT].contains(&target.ty);
         if op == BinaryOp::Add
-            && has_lookup
-            && is_plain(value)
-            && [Ty::INT, Ty::FLOAT].contains(&target.ty)
+            && is_number
+            && is_inert
+            && let Some(Step::Entry(key)) =
+                place.steps.pop_if(|step| matches!(step, Step::Entry(_)))
         {
             // Nothing can come between the read and the write, so one lookup serves both.
             let amount = self.check(value, &target.ty);
-            return self.syntax_call("add_to", vec![target, amount], span);
+            target.ty = Ty::named(TypeId::DICT, [key.ty.clone(), target.ty]);
+            return self.syntax_call("add_to", vec![target, key, amount], span);
         }
         if op == BinaryOp::Add && self.find_method(&target.ty, "__iadd__").is_some() {
             self.require_mutable(&target);
@@ -341,6 +344,12 @@ fn is_plain(value: &ast::Expr) -> bool {
         ast::ExprKind::Field { base, .. } => is_plain(base),
         kind => matches!(kind, ast::ExprKind::Literal(_) | ast::ExprKind::Name(_)),
     }
+}
+
+/// Whether `target` is `base[key]`, with both of them [plain](is_plain).
+fn is_plain_lookup(target: &ast::Expr) -> bool {
+    let ast::ExprKind::Index { base, subscript } = &target.kind else { return false };
+    is_plain(base) && subscript.index.as_deref().is_some_and(is_plain)
 }
 
 fn is_ok(value: &Expr) -> bool {

@@ -124,11 +124,9 @@ impl Transfer<'_, '_> {
         }
         if *form != Storage::RefMut && *wants != Wants::Drive {
             let remedy = if self.program.is_clone(&value.ty) { Remedy::Copy } else { Remedy::None };
-            self.lend(Loan::new(
-                Use::new(&place, Access::Read, value.span),
-                remedy,
-                Holder::Operation,
-            ));
+            let of = Use::new(&place, Access::Read, value.span);
+            let of = if *supply == Supply::Loan { self.with_whole_cell(of) } else { of };
+            self.lend(Loan::new(of, remedy, Holder::Operation));
             return None;
         }
         let mut of = Use::new(&place, Access::Change, value.span);
