@@ -122,10 +122,11 @@ impl Transfer<'_, '_> {
             self.take(value, self.copied.contains(&value.span));
             return None;
         }
+        let lent =
+            |this: &Self, of| if *supply == Supply::Loan { this.with_whole_cell(of) } else { of };
         if *form != Storage::RefMut && *wants != Wants::Drive {
             let remedy = if self.program.is_clone(&value.ty) { Remedy::Copy } else { Remedy::None };
-            let of = Use::new(&place, Access::Read, value.span);
-            let of = if *supply == Supply::Loan { self.with_whole_cell(of) } else { of };
+            let of = lent(self, Use::new(&place, Access::Read, value.span));
             self.lend(Loan::new(of, remedy, Holder::Operation));
             return None;
         }
@@ -133,6 +134,7 @@ impl Transfer<'_, '_> {
         if let (Wants::Parameter(parameter), false) = (*wants, place.is_indexed()) {
             of.reached = self.program.local(parameter).reached;
         }
+        let of = lent(self, of);
         self.loans.push(Loan::new(of.clone(), Remedy::None, Holder::Pin));
         let remedy = if is_whole_source { Remedy::Share } else { Remedy::None };
         let advances = is_source || user.is_async && !self.host().protocols(&value.ty).is_empty();
