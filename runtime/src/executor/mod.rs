@@ -25,6 +25,7 @@ mod site;
 mod slots;
 mod task;
 pub(crate) mod unwind;
+mod vigil;
 mod wakeup;
 
 pub(crate) use children::Children;

@@ -14,6 +14,7 @@ use super::pool::Pool;
 use super::registry::{self, Address};
 use super::slots::Slots;
 use super::task::{self, JoinHandle, Task};
+use super::vigil::Vigil;
 use super::{Hooks, TaskId, budget, context, events, policy};
 use crate::blocking::Turnstile;
 use crate::clock::{self, Clock, Tick, Timers};
@@ -29,6 +30,7 @@ pub(crate) struct Scheduler {
     pub(super) address: Address,
     pub(super) children: OnceCell<Rc<ChildTable>>,
     pub(crate) pacer: Pacer,
+    vigil: Vigil,
     pub(crate) clock: Clock,
     pub(crate) timers: Timers,
     pub(crate) turnstile: OnceCell<Turnstile>,
@@ -57,6 +59,7 @@ impl Scheduler {
             address,
             children: OnceCell::new(),
             pacer: Pacer::new(),
+            vigil: Vigil::new(),
             clock,
             turnstile: OnceCell::new(),
             reactor: OnceCell::new(),
@@ -279,9 +282,13 @@ impl Scheduler {
 
     #[inline(never)]
     fn idle(&self) {
-        let deadline = self.timers.next_deadline().map(|deadline| self.pacer.alarm(deadline));
-        self.count_woken(|| self.park(deadline));
-        let now = clock::real_now();
+        let park = || {
+            let deadline = self.timers.next_deadline().map(|deadline| self.pacer.alarm(deadline));
+            self.count_woken(|| self.park(deadline));
+        };
+        // A runtime that did not park counts as busy, and checks timers and I/O as one.
+        let has_mail = || self.address.inbox.has_mail();
+        let Some(now) = self.vigil.wait(clock::real_now, has_mail, park) else { return };
         self.pacer.resume(now);
         self.fire_timers(now);
         self.prefetch_ready(|_| ());

@@ -174,3 +174,26 @@ fn primitives_that_are_born_biased_still_cross_threads() {
         server.join().unwrap();
     });
 }
+
+#[test]
+fn a_thread_that_always_answers_at_once_starves_neither_timers_nor_sockets() {
+    with_time_limit(|| {
+        block_on(async {
+            spawn(async {
+                loop {
+                    chaski::task::spawn_blocking(|| ()).await.unwrap();
+                }
+            });
+            let socket = chaski::net::UdpSocket::bind("127.0.0.1:0").await.unwrap();
+            let address = socket.local_addr().unwrap();
+            for _ in 0..5 {
+                chaski::time::sleep(ms(2)).await;
+                thread::spawn(move || {
+                    thread::sleep(ms(2));
+                    std::net::UdpSocket::bind("127.0.0.1:0")?.send_to(b"!", address)
+                });
+                assert_eq!(socket.recv_from(&mut [0; 8]).await.unwrap().0, 1);
+            }
+        });
+    });
+}

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use harness::{Case, Row, Stopwatch, Target, Unit, cases, sum_below};
 
+use crate::contenders::Received;
 use crate::cpu::CpuClock;
 
 pub fn rows() -> Vec<Row> {
@@ -15,6 +16,7 @@ pub fn rows() -> Vec<Row> {
         burst(),
         idle(),
         from_thread(),
+        round_trip(),
         replies(),
         spawner(),
         mutex(),
@@ -150,14 +152,46 @@ fn spawner() -> Row {
         .target(Target::TimesTokio(1.0))
 }
 
+/// Two runtimes on two threads, each of which waits for the other's every message.
+fn round_trip() -> Row {
+    let cases = cases!([chaski, tokio, smol, kanal + tokio], async |ops| {
+        let ((ask, mut asked), (answer, mut answered)) = (lib::channel(1), lib::channel(1));
+        let echo = thread::spawn(move || {
+            rt::run(async move {
+                while let Some(value) = asked.recv().await.value() {
+                    answer.send(value).await.unwrap();
+                }
+            });
+        });
+        let (stopwatch, mut sum) = (Stopwatch::start(), 0);
+        for value in 0..ops {
+            ask.send(value).await.unwrap();
+            sum += answered.recv().await.unwrap();
+        }
+        let cost = stopwatch.per(ops);
+        drop(ask);
+        echo.join().unwrap();
+        assert_eq!(sum, sum_below(ops));
+        cost
+    });
+    Row::new("thread/round-trip", "channel round trip between two runtimes", 2000, cases)
+        .target(Target::Times(2.0))
+}
+
+/// Only a change of holder counts, so that a run in which the threads never meet cannot win.
 fn mutex() -> Row {
     let cases = cases!([chaski, tokio, smol], |ops| {
         let (mutex, stopwatch) = (Arc::new(lib::Mutex::new(0)), Stopwatch::start());
-        let threads = [mutex.clone(), mutex.clone()].map(|mutex| {
+        let threads = [0, 1].map(|parity| {
+            let mutex = mutex.clone();
             thread::spawn(move || {
                 rt::run(async move {
-                    for _ in 0..ops / 2 {
-                        *mutex.lock().await += 1;
+                    let mut turns = 0;
+                    while turns < ops / 2 {
+                        let mut count = mutex.lock().await;
+                        let is_mine = u64::from(*count % 2 == parity);
+                        *count += is_mine;
+                        turns += is_mine;
                     }
                 });
             })
@@ -167,11 +201,12 @@ fn mutex() -> Row {
         assert_eq!(rt::run(async move { *mutex.lock().await }), ops);
         cost
     });
-    Row::new("thread/mutex", "mutex that two runtimes fight over", 100_000, cases)
+    Row::new("thread/mutex", "mutex hand-off between two runtimes", 4000, cases)
         .target(Target::TimesTokio(1.0))
 }
 
-/// What a process pays only once is measured only once.
+/// What a process pays only once is measured only once. It leaves out the few microseconds in
+/// which chaski registers for `membarrier` as the process is loaded.
 fn first_hand_over() -> Row {
     static FIRST: OnceLock<f64> = OnceLock::new();
     let cases = cases!([chaski, tokio], |ops| *FIRST.get_or_init(|| {
