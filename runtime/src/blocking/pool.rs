@@ -1,4 +1,8 @@
 //! The queue of admitted jobs, and the workers that empty it.
+//!
+//! While jobs are queued, one worker at a time is called. A worker that takes a job and leaves more
+//! behind calls the next. So every job soon has a thread of its own if the others block, and a
+//! burst of short jobs wakes few threads.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
@@ -39,8 +43,14 @@ pub(crate) fn withdraw_aborted() {
 
 #[inline]
 fn start_thread(pool: &'static Pool) -> bool {
-    std::thread::Builder::new().name("chaski-blocking".to_owned()).spawn(|| pool.work()).is_ok()
+    std::thread::Builder::new()
+        .name("chaski-blocking".to_owned())
+        .spawn(|| pool.work(start_thread))
+        .is_ok()
 }
+
+/// Starts a worker, and says whether the system allowed it.
+type Start = fn(&'static Pool) -> bool;
 
 struct Pool {
     state: Mutex<State>,
@@ -52,14 +62,22 @@ struct Pool {
 struct State {
     queue: VecDeque<(Job, Place)>,
     workers: usize,
-    /// The workers that will look at the queue before they do anything else.
+    /// The workers that are starting, lingering or asleep.
     idle: usize,
+    /// Set until one of those answers.
+    is_calling: bool,
     has_lingerer: bool,
 }
 
 impl Pool {
     const fn new() -> Self {
-        let state = State { queue: VecDeque::new(), workers: 0, idle: 0, has_lingerer: false };
+        let state = State {
+            queue: VecDeque::new(),
+            workers: 0,
+            idle: 0,
+            is_calling: false,
+            has_lingerer: false,
+        };
         Self {
             state: Mutex::new(state),
             has_work: Condvar::new(),
@@ -72,42 +90,64 @@ impl Pool {
     }
 
     /// Queues `job`, or cancels it if it is aborted or the system gives the pool no thread at all.
-    fn submit(
-        &'static self,
-        job: Job,
-        place: Place,
-        start_worker: impl FnOnce(&'static Self) -> bool,
-    ) {
+    #[inline]
+    fn submit(&'static self, job: Job, place: Place, start_worker: Start) {
         let mut state = self.state();
-        if state.idle <= state.queue.len() && state.workers < MAX_WORKERS && start_worker(self) {
-            state.workers += 1;
-            state.idle += 1;
+        if state.workers == 0 {
+            self.grow(&mut state, start_worker);
         }
         // Checked under the lock, so that an abort is seen either here or by `withdraw_aborted`.
         if state.workers > 0 && !job.task.is_aborted() {
             state.queue.push_back((job, place));
-            let called = self.awaits_call.swap(false, Relaxed);
+            self.call_worker(state, start_worker);
+        }
+    }
+
+    #[inline]
+    fn grow(&'static self, state: &mut State, start_worker: Start) {
+        if state.workers < MAX_WORKERS && start_worker(self) {
+            state.workers += 1;
+            state.idle += 1;
+        }
+    }
+
+    #[inline]
+    fn call_worker(&'static self, mut state: MutexGuard<'_, State>, start_worker: Start) {
+        if state.queue.is_empty() || state.is_calling {
+            return;
+        }
+        if state.idle == 0 {
+            self.grow(&mut state, start_worker);
+        }
+        if state.idle > 0 {
+            state.is_calling = true;
+            let is_heard = self.awaits_call.swap(false, Relaxed);
             drop(state);
-            if !called {
+            if !is_heard {
                 self.has_work.notify_one();
             }
         }
     }
 
     #[inline]
-    fn work(&self) {
+    fn work(&'static self, start_worker: Start) {
         let mut state = self.state();
         loop {
             let waited =
-                self.has_work.wait_timeout_while(state, KEEP_ALIVE, |state| state.queue.is_empty());
+                self.has_work.wait_timeout_while(state, KEEP_ALIVE, |state| !state.is_calling);
             state = waited.unwrap_or_else(PoisonError::into_inner).0;
             state.idle -= 1;
-            let Some((job, place)) = state.queue.pop_front() else { break };
-            drop((state, place));
-            job.run();
-            state = self.state();
+            if !std::mem::take(&mut state.is_calling) {
+                break;
+            }
+            while let Some((job, place)) = state.queue.pop_front() {
+                self.call_worker(state, start_worker);
+                drop(place);
+                job.run();
+                state = self.state();
+            }
             state.idle += 1;
-            if state.queue.is_empty() && !state.has_lingerer {
+            if !state.is_calling && !state.has_lingerer {
                 state = self.linger(state);
             }
         }
@@ -138,7 +178,7 @@ mod tests {
 
     fn submit_to<T: Send + 'static>(
         pool: &'static Pool,
-        start_worker: fn(&'static Pool) -> bool,
+        start_worker: Start,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> JoinHandle<T> {
         let (job, handle) = context::with(|scheduler| Job::new(scheduler.unwrap(), work));
@@ -159,9 +199,13 @@ mod tests {
     #[test]
     fn an_existing_worker_takes_a_job_if_the_system_refuses_another() {
         static ONE_THREAD: Pool = Pool::new();
+        let only_this_one: Start = |pool| {
+            std::thread::spawn(|| pool.work(|_| false));
+            true
+        };
         crate::block_on(async {
             let (open, gate) = std::sync::mpsc::channel::<()>();
-            let busy = submit_to(&ONE_THREAD, start_thread, move || {
+            let busy = submit_to(&ONE_THREAD, only_this_one, move || {
                 gate.recv().map(|()| std::thread::current().id())
             });
             let queued = submit_to(&ONE_THREAD, |_| false, || std::thread::current().id());

@@ -5,7 +5,7 @@ use chaski::task::spawn_blocking;
 use chaski::time::{Instant, sleep, timeout};
 use chaski::validation::{ErrorPolicy, current_policy, validation_policy};
 
-use crate::support::ms;
+use crate::support::{ms, with_time_limit};
 
 #[test]
 fn a_job_starts_at_once_on_another_thread() {
@@ -54,5 +54,20 @@ fn a_job_reads_its_tests_clock_which_waits_for_it() {
             Instant::now()
         });
         assert_eq!(timeout(ms(1), job).await, Ok(Ok(start)));
+    });
+}
+
+#[test]
+fn jobs_that_wait_for_each_other_each_get_a_thread() {
+    with_time_limit(|| {
+        for size in (2..40).chain([2, 2, 3]) {
+            let barrier = std::sync::Arc::new(std::sync::Barrier::new(size));
+            let job = |_| {
+                let barrier = barrier.clone();
+                spawn_blocking(move || barrier.wait().is_leader())
+            };
+            let ended = block_on(async { futures::future::join_all((0..size).map(job)).await });
+            assert_eq!(ended.into_iter().filter(|ended| *ended == Ok(true)).count(), 1);
+        }
     });
 }
