@@ -1,6 +1,7 @@
 //! Why a task has no output.
 
 use std::fmt;
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use crate::executor::unwind::{self, Payload};
@@ -8,8 +9,25 @@ use crate::executor::unwind::{self, Payload};
 /// A task was cancelled, or panicked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TaskJoinError {
-    task: u32,
+    task: Number,
     panic: Option<Arc<Panic>>,
+}
+
+/// One more than a task's number. A whole word that is never zero keeps a small output's `Result`,
+/// and so its task, a word shorter.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Number(NonZeroU64);
+
+impl Number {
+    fn new(task: u32) -> Self {
+        Self(NonZeroU64::MIN.saturating_add(task.into()))
+    }
+}
+
+impl fmt::Debug for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (self.0.get() - 1).fmt(f)
+    }
 }
 
 struct Panic {
@@ -35,7 +53,7 @@ impl fmt::Debug for Panic {
 
 impl TaskJoinError {
     pub(crate) fn cancelled(task: u32) -> Self {
-        Self { task, panic: None }
+        Self { task: Number::new(task), panic: None }
     }
 
     pub(crate) fn panicked(task: u32, payload: Payload) -> Self {
@@ -46,7 +64,7 @@ impl TaskJoinError {
             #[cfg(feature = "testing")]
             observed: std::sync::OnceLock::new(),
         };
-        Self { task, panic: Some(Arc::new(panic)) }
+        Self { task: Number::new(task), panic: Some(Arc::new(panic)) }
     }
 
     #[cfg(feature = "testing")]
@@ -80,9 +98,9 @@ impl TaskJoinError {
 impl fmt::Display for TaskJoinError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.panic_message() {
-            Some(message) => write!(f, "task {} panicked with message {message:?}", self.task),
-            None if self.is_panic() => write!(f, "task {} panicked", self.task),
-            None => write!(f, "task {} was cancelled", self.task),
+            Some(message) => write!(f, "task {:?} panicked with message {message:?}", self.task),
+            None if self.is_panic() => write!(f, "task {:?} panicked", self.task),
+            None => write!(f, "task {:?} was cancelled", self.task),
         }
     }
 }

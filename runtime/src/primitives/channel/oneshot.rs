@@ -57,8 +57,10 @@ pub struct OneshotSender<T> {
 impl<T> OneshotSender<T> {
     /// Sends `value`, or gives it back if no receiver is left or a clone has already sent one.
     #[inline]
-    pub fn send(mut self, value: T) -> Result<(), T> {
-        let Some(shared) = self.shared.take() else { return Err(value) };
+    pub fn send(self, value: T) -> Result<(), T> {
+        let Some(shared) = std::mem::ManuallyDrop::new(self).shared.take() else {
+            return Err(value);
+        };
         shared.update(|state, wakes| {
             if state.closed {
                 return Err(value);
