@@ -1,8 +1,8 @@
 //! The queue of admitted jobs, and the workers that empty it.
 //!
-//! While jobs are queued, one worker at a time is called. A worker that takes a job and leaves more
-//! behind calls the next. So every job soon has a thread of its own if the others block, and a
-//! burst of short jobs wakes few threads.
+//! While jobs are queued, some worker has been called. One that answers and leaves jobs behind calls
+//! the next, or two more if no job has ended meanwhile. So every job soon has a thread of its own if
+//! the others block or compute, and a burst of short jobs wakes few threads.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;
@@ -64,8 +64,10 @@ struct State {
     workers: usize,
     /// The workers that are starting, lingering or asleep.
     idle: usize,
-    /// Set until one of those answers.
-    is_calling: bool,
+    /// How many of those have been called, and have yet to answer.
+    calls: usize,
+    /// Whether a job has ended since a worker last answered.
+    is_moving: bool,
     has_lingerer: bool,
 }
 
@@ -75,7 +77,8 @@ impl Pool {
             queue: VecDeque::new(),
             workers: 0,
             idle: 0,
-            is_calling: false,
+            calls: 0,
+            is_moving: false,
             has_lingerer: false,
         };
         Self {
@@ -99,7 +102,7 @@ impl Pool {
         // Checked under the lock, so that an abort is seen either here or by `withdraw_aborted`.
         if state.workers > 0 && !job.task.is_aborted() {
             state.queue.push_back((job, place));
-            self.call_worker(state, start_worker);
+            self.call_workers(state, 1, start_worker);
         }
     }
 
@@ -111,22 +114,25 @@ impl Pool {
         }
     }
 
+    /// Calls workers until `wanted` are on their way, or one for each queued job.
     #[inline]
-    fn call_worker(&'static self, mut state: MutexGuard<'_, State>, start_worker: Start) {
-        if state.queue.is_empty() || state.is_calling {
-            return;
-        }
-        if state.idle == 0 {
-            self.grow(&mut state, start_worker);
-        }
-        if state.idle > 0 {
-            state.is_calling = true;
-            let is_heard = self.awaits_call.swap(false, Relaxed);
-            drop(state);
-            if !is_heard {
-                self.has_work.notify_one();
+    fn call_workers(
+        &'static self,
+        mut state: MutexGuard<'_, State>,
+        wanted: usize,
+        start_worker: Start,
+    ) {
+        let before = state.calls;
+        for _ in before..wanted.min(state.queue.len()) {
+            if state.calls == state.idle {
+                self.grow(&mut state, start_worker);
             }
+            state.calls = state.idle.min(state.calls + 1);
         }
+        let called = state.calls - before;
+        let is_heard = called > 0 && self.awaits_call.swap(false, Relaxed);
+        drop(state);
+        (usize::from(is_heard)..called).for_each(|_| self.has_work.notify_one());
     }
 
     #[inline]
@@ -134,20 +140,21 @@ impl Pool {
         let mut state = self.state();
         loop {
             let waited =
-                self.has_work.wait_timeout_while(state, KEEP_ALIVE, |state| !state.is_calling);
+                self.has_work.wait_timeout_while(state, KEEP_ALIVE, |state| state.calls == 0);
             state = waited.unwrap_or_else(PoisonError::into_inner).0;
             state.idle -= 1;
-            if !std::mem::take(&mut state.is_calling) {
-                break;
-            }
+            let Some(calls) = state.calls.checked_sub(1) else { break };
+            state.calls = calls;
+            let mut wanted = if std::mem::take(&mut state.is_moving) { 1 } else { calls + 2 };
             while let Some((job, place)) = state.queue.pop_front() {
-                self.call_worker(state, start_worker);
+                self.call_workers(state, wanted, start_worker);
                 drop(place);
                 job.run();
                 state = self.state();
+                (state.is_moving, wanted) = (true, 1);
             }
             state.idle += 1;
-            if !state.is_calling && !state.has_lingerer {
+            if state.calls == 0 && !state.has_lingerer {
                 state = self.linger(state);
             }
         }

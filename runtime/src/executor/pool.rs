@@ -64,19 +64,29 @@ impl Shape {
 pub(crate) struct Pool {
     free: [Cell<Link>; CLASSES],
     bytes: Cell<usize>,
+    /// It keeps no more than its own runtime has allocated, or blocks that other threads keep
+    /// sending here would pile up.
+    limit: Cell<usize>,
 }
 
 impl Pool {
     pub(super) fn new() -> Self {
-        Self { free: [const { Cell::new(None) }; CLASSES], bytes: Cell::new(0) }
+        Self {
+            free: [const { Cell::new(None) }; CLASSES],
+            bytes: Cell::new(0),
+            limit: Cell::new(0),
+        }
     }
 
-    /// A pool that is full of other sizes would never keep this one, so it starts again.
     #[inline(always)]
     fn take(&self, shape: Shape) -> Link {
         let block = self.pop(shape);
-        if block.is_none() && shape.class < CLASSES && self.bytes.get() >= KEPT_BYTES {
-            self.clear();
+        if block.is_none() && shape.class < CLASSES {
+            self.limit.set(KEPT_BYTES.min(self.limit.get() + shape.layout.size()));
+            // A pool that is full of other sizes would never keep this one, so it starts again.
+            if self.bytes.get() >= KEPT_BYTES {
+                self.clear();
+            }
         }
         block
     }
@@ -122,7 +132,7 @@ pub(crate) fn allocate(pool: Option<&Pool>, shape: Shape) -> NonNull<u8> {
 #[inline(always)]
 pub(crate) unsafe fn free(block: NonNull<u8>, shape: Shape) {
     context::with(|scheduler| match scheduler.map(|scheduler| &scheduler.pool) {
-        Some(pool) if shape.class < CLASSES && pool.bytes.get() < KEPT_BYTES => {
+        Some(pool) if shape.class < CLASSES && pool.bytes.get() < pool.limit.get() => {
             // SAFETY: the block is ours, and is large and aligned enough for a link.
             unsafe { block.cast::<Link>().write(pool.free[shape.class].replace(Some(block))) };
             pool.bytes.set(pool.bytes.get() + shape.layout.size());

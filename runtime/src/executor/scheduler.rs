@@ -286,9 +286,10 @@ impl Scheduler {
             let deadline = self.timers.next_deadline().map(|deadline| self.pacer.alarm(deadline));
             self.count_woken(|| self.park(deadline));
         };
-        // A runtime that did not park counts as busy, and checks timers and I/O as one.
         let has_mail = || self.address.inbox.has_mail();
-        let Some(now) = self.vigil.wait(clock::real_now, has_mail, park) else { return };
+        let Some(now) = self.vigil.wait(clock::real_now, has_mail, park) else {
+            return self.check_timers_and_io();
+        };
         self.pacer.resume(now);
         self.fire_timers(now);
         self.prefetch_ready(|_| ());

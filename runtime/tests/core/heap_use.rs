@@ -118,3 +118,14 @@ fn tasks_from_a_spawner_do_not_pile_up_in_the_runtime() {
     }
     assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
 }
+
+#[test]
+fn primitives_that_were_made_elsewhere_do_not_pile_up_in_the_runtime() {
+    let before = live_bytes();
+    let runtime = Runtime::new();
+    for _ in 0..2000 {
+        let ends = oneshot::<u64>();
+        runtime.block_on(async { drop(ends) });
+    }
+    assert!(live_bytes() - before < 8192, "{} bytes", live_bytes() - before);
+}

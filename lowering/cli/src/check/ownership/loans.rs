@@ -4,7 +4,7 @@ use chaski_lowering::Code;
 
 use super::transfer::Transfer;
 use crate::check::program::{LocalId, Role, Storage};
-use crate::check::tree::{Expr, ExprKind, FieldSet, Member, Place};
+use crate::check::tree::{Expr, ExprKind, FieldSet, Member, Operand, Place, Supply};
 use crate::check::ty::Traits;
 use crate::diagnostic::{Diagnostic, code};
 use crate::source::Span;
@@ -141,6 +141,35 @@ impl Transfer<'_, '_> {
         for loan in self.conflicts(&wanted) {
             if !self.settle(&loan, &wanted) {
                 return self.report_conflict(&loan, &wanted);
+            }
+        }
+    }
+
+    /// A cell is borrowed as a whole, so a call that changes one part cannot be lent another.
+    pub(super) fn separate_parts_of_cells(&mut self, operands: &[Operand]) {
+        let loan = |Operand { value, form, supply, .. }: &Operand| {
+            let place = value.place().filter(|place| self.program.local(place.local).is_shared)?;
+            let (access, remedy) = match form {
+                Storage::RefMut => (Access::Change, Remedy::None),
+                _ if self.program.is_clone(&value.ty) => (Access::Read, Remedy::Copy),
+                _ => (Access::Read, Remedy::None),
+            };
+            let of = Use::new(place, access, value.span);
+            (*supply == Supply::Loan).then(|| Loan::new(of, remedy, Holder::Operation))
+        };
+        let loans = Vec::from_iter(operands.iter().filter_map(loan));
+        for (position, Loan { of: changed, .. }) in loans.iter().enumerate() {
+            if changed.access != Access::Change {
+                continue;
+            }
+            let later_reads =
+                loans[position..].iter().filter(|loan| loan.of.access == Access::Read);
+            for other in loans[..position].iter().chain(later_reads) {
+                // Parts that overlap have met already.
+                let is_beside = other.of.local == changed.local && !other.of.overlaps(changed);
+                if is_beside && !self.settle(other, changed) {
+                    return self.report_conflict(other, changed);
+                }
             }
         }
     }

@@ -64,6 +64,7 @@ impl Transfer<'_, '_> {
             }
             self.lend(loan);
         }
+        self.separate_parts_of_cells(&call.operands);
         self.judge_callbacks(call, &calls, span);
         if call.reach != Reach::Inline {
             self.loans.truncate(first_loan);
@@ -122,19 +123,19 @@ impl Transfer<'_, '_> {
             self.take(value, self.copied.contains(&value.span));
             return None;
         }
-        let lent =
-            |this: &Self, of| if *supply == Supply::Loan { this.with_whole_cell(of) } else { of };
         if *form != Storage::RefMut && *wants != Wants::Drive {
             let remedy = if self.program.is_clone(&value.ty) { Remedy::Copy } else { Remedy::None };
-            let of = lent(self, Use::new(&place, Access::Read, value.span));
-            self.lend(Loan::new(of, remedy, Holder::Operation));
+            self.lend(Loan::new(
+                Use::new(&place, Access::Read, value.span),
+                remedy,
+                Holder::Operation,
+            ));
             return None;
         }
         let mut of = Use::new(&place, Access::Change, value.span);
         if let (Wants::Parameter(parameter), false) = (*wants, place.is_indexed()) {
             of.reached = self.program.local(parameter).reached;
         }
-        let of = lent(self, of);
         self.loans.push(Loan::new(of.clone(), Remedy::None, Holder::Pin));
         let remedy = if is_whole_source { Remedy::Share } else { Remedy::None };
         let advances = is_source || user.is_async && !self.host().protocols(&value.ty).is_empty();

@@ -169,7 +169,7 @@ impl Transfer<'_, '_> {
     }
 
     /// A cell is borrowed as a whole, so a lasting use of a part of one is a use of all of it.
-    pub(super) fn with_whole_cell(&self, of: Use) -> Use {
+    fn with_whole_cell(&self, of: Use) -> Use {
         if self.program.local(of.local).is_shared { Use { fields: Vec::new(), ..of } } else { of }
     }
 
