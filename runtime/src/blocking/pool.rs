@@ -1,8 +1,8 @@
 //! The queue of admitted jobs, and the workers that empty it.
 //!
-//! While jobs are queued, some worker has been called. One that answers and leaves jobs behind calls
-//! the next, or two more if no job has ended meanwhile. So every job soon has a thread of its own if
-//! the others block or compute, and a burst of short jobs wakes few threads.
+//! While jobs are queued, some worker has been called. One that answers and leaves jobs behind
+//! calls the next, or two more if no job has ended meanwhile. So every job soon has a thread of its
+//! own if the others block or compute, and a burst of short jobs wakes few threads.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicBool;

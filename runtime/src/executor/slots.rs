@@ -122,7 +122,7 @@ impl Slots {
 
     /// Whether the runtime is too large for the cache.
     #[inline]
-    pub(super) fn is_large(&self) -> bool {
+    fn is_large(&self) -> bool {
         self.slots.len() > 4096
     }
 
@@ -132,7 +132,7 @@ impl Slots {
         sys::prefetch::<1>(self.slots.as_ptr().wrapping_add(index as usize));
     }
 
-    /// In a large runtime, sends the scout down the ready queue. `also` is given each slot it passes.
+    /// In a large runtime, sends the scout down the ready queue. `also` is given its slots.
     #[inline]
     pub(super) fn start_scout(&mut self, mut also: impl FnMut(u32)) {
         /// About as many polls as one wait for memory takes. Many more hints at once are dropped.

@@ -13,8 +13,8 @@ use crate::sync as inner;
 pub use crate::sync::{Notify, OwnedSemaphorePermit as SemaphorePermit, SemaphoreAcquireError};
 use crate::wait::Lock;
 
-/// A guard that can be written through `&self`, even from two threads. The value's `Clone`
-/// runs under the lock, which no other primitive allows, but only this guard's users can wait for it.
+/// A guard that can be written through `&self`, even from two threads. The value's `Clone` runs
+/// under the lock, which no primitive allows, but only this guard's users can wait for it.
 struct Settable<G>(Lock<G>);
 
 impl<G> std::panic::UnwindSafe for Settable<G> {}

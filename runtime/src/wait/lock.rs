@@ -44,7 +44,7 @@ pub(crate) struct Lock<T> {
 // SAFETY: `value` is reached only through a `Guard`, and at most one exists at a time.
 unsafe impl<T: Send> Sync for Lock<T> {}
 
-// No code of the user's changes the value under the lock, so a panic never leaves an update half done.
+// No code of the user's changes the value under the lock, so a panic leaves nothing half done.
 impl<T> RefUnwindSafe for Lock<T> {}
 
 impl<T> Lock<T> {

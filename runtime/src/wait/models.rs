@@ -17,7 +17,7 @@ fn model(preemptions: usize, run: impl Fn() + Send + Sync + 'static) {
     builder.check(run);
 }
 
-/// The first lock biases it unless it is born so, and loom's cell reports any unordered access.
+/// It is born biased, or the first lock biases it. loom's cell reports any unordered access.
 #[test]
 fn the_lock_is_exclusive_while_its_bias_is_earned_and_revoked() {
     for (born_biased, locked_first) in [(false, false), (false, true), (true, false)] {
