@@ -4,6 +4,7 @@
 //! `Arc` wakers. Both kinds feed the same queue.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -16,11 +17,6 @@ use super::id::{self, CHILD};
 use super::{Hooks, Scheduler, TaskId, Wakeup, context};
 use crate::wait::{Lock, Shared};
 
-/// The link of the last child in the queue.
-const END: u32 = u32::MAX;
-/// The link of a child that is not in the queue.
-const IDLE: u32 = u32::MAX - 1;
-
 /// A set of wakers, numbered from zero, and the queue of those that have been woken.
 pub(crate) struct Children {
     wakers: SmallVec<[Waker; 4]>,
@@ -29,51 +25,16 @@ pub(crate) struct Children {
     home: Option<Rc<ChildTable>>,
 }
 
+#[derive(Default)]
 struct Woken {
-    /// For each child, the one after it in the queue.
-    links: Vec<u32>,
-    first: u32,
-    last: u32,
-    len: usize,
+    queue: VecDeque<usize>,
+    is_queued: Vec<bool>,
     parent: Option<Wakeup>,
-}
-
-impl Woken {
-    #[inline]
-    fn new() -> Self {
-        Self { links: Vec::new(), first: END, last: END, len: 0, parent: None }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, child: u32) {
-        let links = &mut *self.links;
-        if links[child as usize] == IDLE {
-            links[child as usize] = END;
-            *links.get_mut(self.last as usize).unwrap_or(&mut self.first) = child;
-            self.last = child;
-            self.len += 1;
-        }
-    }
-
-    /// Takes out the child that has `place` others before it.
-    #[inline(always)]
-    fn remove(&mut self, place: usize) -> Option<u32> {
-        let links = &mut *self.links;
-        let (previous, child) =
-            (0..place).fold((END, self.first), |(_, child), _| (child, links[child as usize]));
-        let next = std::mem::replace(links.get_mut(child as usize)?, IDLE);
-        *links.get_mut(previous as usize).unwrap_or(&mut self.first) = next;
-        if next == END {
-            self.last = previous;
-        }
-        self.len -= 1;
-        Some(child)
-    }
 }
 
 struct Child {
     woken: Shared<Lock<Woken>>,
-    index: u32,
+    index: usize,
 }
 
 /// The children whose wakers are packed words of one runtime.
@@ -86,8 +47,8 @@ impl Children {
         let home = context::with(|scheduler| scheduler.map(table).cloned());
         // At home, a wake from another thread comes through the inbox and never takes this lock.
         let woken = match home {
-            Some(_) => Shared::biased(|| Lock::biased(Woken::new())),
-            None => Shared::new(Lock::new(Woken::new())),
+            Some(_) => Shared::biased(|| Lock::biased(Woken::default())),
+            None => Shared::new(Lock::new(Woken::default())),
         };
         Self { wakers: SmallVec::new(), woken, home }
     }
@@ -101,8 +62,7 @@ impl Children {
     #[inline]
     pub(crate) fn add(&mut self) -> usize {
         let index = self.wakers.len();
-        assert!(index < IDLE as usize, "a task polls at most {IDLE} futures side by side");
-        self.woken.lock().links.push(IDLE);
+        self.woken.lock().is_queued.push(false);
         let waker = context::with(|scheduler| {
             let at_home = scheduler.filter(|&scheduler| self.is_home(Some(scheduler)));
             self.new_waker(index, at_home)
@@ -118,7 +78,7 @@ impl Children {
 
     #[inline]
     pub(crate) fn wake(&self, index: usize) {
-        enqueue(&self.woken, index as u32);
+        enqueue(&self.woken, index);
     }
 
     /// Has the next wake of a child wake `parent`. Call it at the start of each poll.
@@ -140,13 +100,17 @@ impl Children {
     #[inline]
     pub(crate) fn pop_woken(&mut self) -> Option<usize> {
         let mut woken = self.woken.lock();
-        let place = Hooks::choose(woken.len);
-        woken.remove(place).map(|child| child as usize)
+        let index = match Hooks::choose(woken.queue.len()) {
+            0 => woken.queue.pop_front()?,
+            place => woken.queue.remove(place)?,
+        };
+        woken.is_queued[index] = false;
+        Some(index)
     }
 
     #[inline]
     pub(crate) fn woken_len(&self) -> usize {
-        self.woken.lock().len
+        self.woken.lock().queue.len()
     }
 
     #[inline]
@@ -169,7 +133,7 @@ impl Children {
 
     #[inline]
     fn new_waker(&self, index: usize, home: Option<&Scheduler>) -> Waker {
-        let child = Child { woken: self.woken.clone(), index: index as u32 };
+        let child = Child { woken: self.woken.clone(), index };
         let Some(scheduler) = home else { return Arc::new(child).into() };
         let mut entries = table(scheduler).0.borrow_mut();
         let stamp = scheduler.slots.borrow_mut().stamps.next() | CHILD;
@@ -215,9 +179,11 @@ impl ChildTable {
 }
 
 #[inline]
-fn enqueue(woken: &Lock<Woken>, child: u32) {
+fn enqueue(woken: &Lock<Woken>, child: usize) {
     woken.update(|woken, wakes| {
-        woken.push(child);
+        if !std::mem::replace(&mut woken.is_queued[child], true) {
+            woken.queue.push_back(child);
+        }
         if let Some(parent) = woken.parent.take() {
             wakes.wake(parent);
         }

@@ -114,10 +114,10 @@ impl<R: AsyncBufRead + Unpin> Lines<R> {
     /// What has been read of this line, after any byte-order mark.
     #[inline]
     fn text(&self) -> &[u8] {
-        (self.count == 0)
-            .then(|| self.line.strip_prefix(BYTE_ORDER_MARK))
-            .flatten()
-            .unwrap_or(&self.line)
+        match self.count {
+            0 => self.line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&self.line),
+            _ => &self.line,
+        }
     }
 
     /// Whether no bytes that follow could make the unfinished line fit.

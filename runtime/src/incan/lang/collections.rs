@@ -56,8 +56,7 @@ pub fn entry_mut<'a, K: Ord + Debug, V>(dict: &'a mut BTreeMap<K, V>, key: &K) -
 #[track_caller]
 pub fn pop<T>(list: &mut Vec<T>, index: i64) -> T {
     assert!(!list.is_empty(), "IndexError: pop from empty list");
-    let position = resolve(index, list.len(), "list");
-    if position + 1 == list.len() { list.swap_remove(position) } else { list.remove(position) }
+    list.remove(resolve(index, list.len(), "list"))
 }
 
 /// `list.insert(index, value)`. An index past either end means that end.

@@ -192,7 +192,7 @@ impl Body<'_, '_, '_> {
     ) -> Expr {
         let is_inert = is_plain(value) && is_plain_lookup(target);
         let mut target = self.infer(target, None);
-        let ExprKind::Place(place) = &mut target.kind else {
+        if target.place().is_none() {
             self.infer(value, Some(&Ty::UNKNOWN));
             if target.ty != Ty::UNKNOWN {
                 self.mismatch(
@@ -201,14 +201,12 @@ impl Body<'_, '_, '_> {
                 );
             }
             return Expr::invalid(span);
-        };
+        }
         let Some(op) = op else {
             let value = self.check(value, &target.ty);
-            let Some(Step::Entry(key)) = place.steps.pop_if(|step| matches!(step, Step::Entry(_)))
-            else {
+            let Some(key) = split_off_key(&mut target) else {
                 return self.store(target, value, span);
             };
-            target.ty = Ty::named(TypeId::DICT, [key.ty.clone(), target.ty]);
             return self.method_call(
                 target,
                 "insert",
@@ -221,12 +219,10 @@ impl Body<'_, '_, '_> {
         if op == BinaryOp::Add
             && is_number
             && is_inert
-            && let Some(Step::Entry(key)) =
-                place.steps.pop_if(|step| matches!(step, Step::Entry(_)))
+            && let Some(key) = split_off_key(&mut target)
         {
             // Nothing can come between the read and the write, so one lookup serves both.
-            let amount = self.check(value, &target.ty);
-            target.ty = Ty::named(TypeId::DICT, [key.ty.clone(), target.ty]);
+            let amount = self.check(value, &target.ty.args[1]);
             return self.syntax_call("add_to", vec![target, key, amount], span);
         }
         if op == BinaryOp::Add && self.find_method(&target.ty, "__iadd__").is_some() {
@@ -336,6 +332,16 @@ impl Body<'_, '_, '_> {
     pub(super) fn bind_all(&mut self, pattern: &ast::Pattern, ty: &Ty) -> Pattern {
         self.irrefutable(pattern, ty, &mut Self::declare)
     }
+}
+
+/// If `target` is an entry of a dict, makes it that dict and returns the key.
+fn split_off_key(target: &mut Expr) -> Option<Expr> {
+    let ExprKind::Place(place) = &mut target.kind else { return None };
+    let Step::Entry(key) = place.steps.pop_if(|step| matches!(step, Step::Entry(_)))? else {
+        return None;
+    };
+    target.ty = Ty::named(TypeId::DICT, [key.ty.clone(), target.ty.clone()]);
+    Some(key)
 }
 
 /// Whether `value` is a literal, a name, or a field of one.
